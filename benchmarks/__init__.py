@@ -1,0 +1,1 @@
+"""Benchmarks beside the peers, and the public data that they and the tests share."""
