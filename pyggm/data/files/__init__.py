@@ -1,0 +1,7 @@
+"""Files as people save them: data, sample sheets, edge lists and annotation."""
+
+from pyggm.data.files.edges import read_graph
+from pyggm.data.files.reading import read
+from pyggm.data.files.sheets import read_annotation, read_design
+
+__all__ = ["read", "read_annotation", "read_design", "read_graph"]

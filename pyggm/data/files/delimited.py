@@ -1,0 +1,176 @@
+"""Text tables, plain or gzipped: their separator, their decimal mark, and their cells."""
+
+import csv
+import gzip
+import re
+import warnings
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+import pandas as pd
+
+from pyggm.data.files.header import Header, extent, is_comment, usual_width
+from pyggm.data.files.table import KeepText, Table, from_frame, from_rows
+from pyggm.data.files.values import MISSING
+from pyggm.errors import InputError
+
+# pandas parses quickest, but has a cost for each column that only this many rows repay.
+_TALL = 200
+_HEAD_CHARACTERS = 200_000
+
+_ESCAPED_QUOTE = re.compile(r'\\"[^\t,;\n]')
+_FRACTION = re.compile(r"[-+]?\d*([.,])\d+(?:[eE][-+]?\d+)?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def open_text(path: Path) -> TextIO:
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    return opener(path, "rt", encoding="utf-8-sig")
+
+
+class Delimited:
+    """A text table. `head` is its first rows, from which the way it was written is worked out."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        with open_text(path) as file:
+            lines = list(_first_lines(file))
+            self._lines = None if file.readline() else lines
+        sample = _within_budget(lines)
+        self._dialect = {
+            "delimiter": _separator([line for line in sample if not is_comment(line)]),
+            "skipinitialspace": True,
+            # R's write.table writes a quote inside a name as \" where others double it.
+            "escapechar": "\\"
+            if any('\\"' in line and _ESCAPED_QUOTE.search(line) for line in lines)
+            else None,
+        }
+        self.head = [[cell.strip() for cell in row] for row in csv.reader(sample, **self._dialect)]
+
+    def _records(self) -> Iterator[list[str]]:
+        with open_text(self.path) as file:
+            yield from csv.reader(self._lines or file, **self._dialect)
+
+    def rows(self) -> list[list[str]]:
+        return [[cell.strip() for cell in row] for row in self._records()]
+
+    def table(self, header: Header, keep_text: KeepText) -> Table:
+        """The cells below the header."""
+        decimal = _decimal_mark(self.head[header.row + 1 :], self._dialect["delimiter"])
+        if self._lines:
+            table = from_rows(list(self._records()), header, keep_text, decimal)
+        else:
+            table = from_frame(self._parse(header, keep_text, decimal), header, keep_text, decimal)
+        # Both parsers pad a short row, which would pass a cut file off as one with missing values.
+        last = extent(header.names) - 1
+        if last not in table.text or not (
+            keep_text(last, header.names[last]) or table.not_numbers[last].any()
+        ):
+            self._refuse_short_rows(table.row_numbers[np.isnan(table.values[:, last])], last + 1)
+        self._refuse_swallowed_rows(table)
+        return table
+
+    def _parse(self, header: Header, keep_text: KeepText, decimal: str) -> pd.DataFrame:
+        width = max([len(header.names), *map(len, self.head[header.row + 1 :])])
+        with open_text(self.path) as file, warnings.catch_warnings():
+            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+            deque(islice(csv.reader(file, **self._dialect), header.row + 1), maxlen=0)
+            try:
+                return pd.read_csv(
+                    file,
+                    header=None,
+                    names=range(width),
+                    converters={j: str for j, heading in enumerate(header.names) if keep_text(j, heading)},
+                    na_values=MISSING,
+                    keep_default_na=False,
+                    skip_blank_lines=False,
+                    decimal=decimal,
+                    low_memory=width < 2000,
+                    **self._dialect,
+                )
+            except pd.errors.ParserError as error:
+                for number, row in enumerate(self._records(), 1):
+                    if number > header.row + 1 and len(row) > width:
+                        raise _ragged(number, row, width) from error
+                raise InputError('a quotation mark (") is never closed. Remove it, or double it.') from error
+
+    def _refuse_short_rows(self, suspects: Iterable[int], width: int) -> None:
+        if numbers := set(suspects):
+            for number, row in enumerate(islice(self._records(), max(numbers)), 1):
+                if number in numbers and len(row) < width:
+                    raise _ragged(number, row, width)
+
+    def _refuse_swallowed_rows(self, table: Table) -> None:
+        """A stray quote makes one cell of everything up to the next."""
+        for cells in table.text.values():
+            for number, cell in zip(table.row_numbers, cells, strict=True):
+                if "\n" in cell and cell.count(self._dialect["delimiter"]) >= len(table.header) - 1:
+                    raise InputError(
+                        f'a quotation mark (") in row {number} is not closed in its cell. Remove it, or double it.'
+                    )
+
+
+def _ragged(number: int, row: list[str], width: int) -> InputError:
+    return InputError(
+        f"row {number} ({row[0][:40]!r}) has {len(row):,} fields, not {width:,}. Remove the row if it is not data, "
+        "and check that the file is complete and that names containing the separator are quoted."
+    )
+
+
+def _first_lines(file: TextIO) -> Iterator[str]:
+    """Blank lines and comments do not count, so that any number of them may come first."""
+    count = 0
+    while count < _TALL and (line := file.readline()):
+        count += not (line.isspace() or is_comment(line))
+        yield line
+
+
+def _within_budget(lines: list[str]) -> list[str]:
+    """In a very wide table, a few rows show all that there is to see."""
+    size = beyond = 0
+    for i, line in enumerate(lines):
+        size += 0 if is_comment(line) else len(line)
+        beyond += size > _HEAD_CHARACTERS
+        # Sample metadata may stand between a GCT file's header and its numbers.
+        if beyond > 3 and not lines[0].startswith("#1.3"):
+            return lines[:i]
+    return lines
+
+
+def _separator(lines: Sequence[str]) -> str:
+    """The one that cuts the most rows into the same number of fields. Spaces also occur by chance."""
+
+    def evidence(separator: str) -> float:
+        if not any(separator in line for line in lines):
+            return 0
+        try:
+            widths = [len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True)]
+        except csv.Error:
+            return 0
+        width = usual_width(widths)
+        return widths.count(width) * (width > 1) * (0.5 if separator == " " else 1)
+
+    return max("\t;,| ", key=evidence)
+
+
+def _decimal_mark(rows: Sequence[Sequence[str]], separator: str) -> str:
+    """The commoner mark. Where 1,234 or 1.234 could as well be thousands, that is said and not guessed."""
+    cells = [cell for row in rows for cell in row[1:200]][:5000]
+    marked: dict[str, list[str]] = {".": [], ",": []}
+    for match in filter(None, map(_FRACTION.fullmatch, cells)):
+        marked[match[1]].append(match[0])
+    sure = {mark: sum(not _GROUPED.fullmatch(cell) for cell in found) for mark, found in marked.items()}
+    if any(sure.values()):
+        return max(sure, key=sure.__getitem__)
+    if separator != ";":
+        return "."
+    if marked["."] and any(cell.isdigit() for cell in cells):
+        raise InputError(
+            f"{marked['.'][0]!r} could be a fraction or thousands, since fields are separated by semicolons. "
+            "Save the table without thousands separators, or with tabs between its fields."
+        )
+    return "." if marked["."] else ","

@@ -1,0 +1,207 @@
+"""A plain table: which column names the rows, which describe them, and which are data."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from pyggm.data.files import headings
+from pyggm.data.files.header import Header
+from pyggm.data.files.reporting import report
+from pyggm.data.files.result import headed, labelled
+from pyggm.data.files.sources import Source
+from pyggm.data.files.table import Table
+from pyggm.data.files.values import all_whole, is_numeral
+from pyggm.data.labels import listing
+from pyggm.errors import InputError
+from pyggm.runtime.arrays import Floats
+
+# A spreadsheet's totals, and the reads that HTSeq and STAR could not assign.
+_SUMMARY_ROWS = {"total", "totals", "grand total", "sum", "average", "mean"} | {
+    *("__no_feature", "__ambiguous", "__too_low_aqual", "__not_aligned", "__alignment_not_unique"),
+    *("n_unmapped", "n_multimapping", "n_nofeature", "n_ambiguous"),
+}
+
+
+@dataclass
+class Layout:
+    """The roles of a table's columns. Rows with no column to name them are numbered."""
+
+    table: Table
+    name_column: int | None
+    data_columns: list[int]
+    annotation_columns: list[int] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def row_names(self) -> list[str]:
+        if self.name_column is None:
+            return [str(i + 1) for i in range(len(self.table.values))]
+        return self.table.texts(self.name_column)
+
+    def column_names(self) -> list[str]:
+        return [self.table.header[j] for j in self.data_columns]
+
+    def values(self) -> Floats:
+        if not self.data_columns:
+            raise InputError(
+                f"none of its columns ({listing(self.table.header)}) holds measurements. "
+                "It should have one header row, and then rows with a name and numbers."
+            )
+        return self.table.numbers(self.data_columns, self.row_names())
+
+    def frame(self, variables: str) -> pd.DataFrame:
+        values, table, about = self.values(), self.table, self.annotation_columns
+        annotation = headed([table.header[j] for j in about], [table.texts(j) for j in about])
+        for note in self.notes:
+            report(note)
+        if variables == "rows":
+            return labelled(values.T, self.column_names(), self.row_names(), annotation)
+        return labelled(values, self.row_names(), self.column_names(), None, annotation)
+
+
+def plain_table(source: Source, header: Header) -> Table:
+    table = source.table(header, lambda column, heading: column == 0 or headings.is_identifier(heading))
+    if not len(table.values):
+        raise InputError("there are no rows below its header. Export the table again.")
+    _require_header(table)
+    return table
+
+
+def lay_out(table: Table, variables: str, expected: int = 0) -> Layout:
+    """Give each column its role. The first `expected` are annotation by the format's definition."""
+    columns = [j for j, heading in enumerate(table.header) if heading or table.filled(j).any()]
+    describes = headings.describes_variables if variables == "rows" else headings.describes_samples
+    labels = [
+        j
+        for j in columns
+        if describes(table.header[j]) or headings.is_identifier(table.header[j]) or _is_text(table, j)
+    ]
+    first = columns[0]
+    if first not in labels and (not table.header[first] or _holds_identifiers(table, first, columns)):
+        labels.insert(0, first)
+    if len(labels) > 1 and _only_counts_rows(table, labels[0], labels[1]):
+        columns.remove(labels.pop(0))
+    candidates = [j for j in labels if not describes(table.header[j])]
+    name = min(
+        candidates, key=lambda j: (j != columns[0], not headings.is_identifier(table.header[j])), default=None
+    )
+    notes = _drop_summary_rows(table, name) if name is not None else []
+    data = sorted(set(columns) - set(labels))
+    if variables == "rows" and (stray := _stray_whole_columns(table, data)):
+        labels, data = sorted(labels + stray), [j for j in data if j not in stray]
+    layout = Layout(table, name, data, [j for j in labels if j != name], notes)
+    _require_headings(layout)
+    layout.notes += _doubts(layout, variables, expected)
+    return layout
+
+
+def _is_text(table: Table, column: int) -> bool:
+    """Whether the column is words, and not numbers with some cells gone wrong."""
+    if column not in table.text or not table.not_numbers[column].any():
+        return False
+    words = table.text[column][table.not_numbers[column]]
+    numerals = np.count_nonzero(~np.isnan(table.values[:, column])) + sum(map(is_numeral, words))
+    if column == 0:  # where names are expected, and some may well look like numbers
+        return len(set(words)) > 1 or numerals < 3 * len(words) or _are_identifiers(table, 0)
+    return numerals < 0.1 * len(words)
+
+
+def _are_identifiers(table: Table, column: int) -> bool:
+    values = table.values[:, column]
+    values = values[~np.isnan(values)]
+    return all_whole(values) and len(np.unique(values)) == len(values) > 0
+
+
+def _holds_identifiers(table: Table, first: int, columns: list[int]) -> bool:
+    """Numbers under an unknown heading are names if written like 007, or whole and distinct as no others are."""
+    if any(len(text) > 1 and text[0] == "0" and text.isdecimal() for text in table.texts(first)):
+        return True
+    return _are_identifiers(table, first) and (
+        _counts_up(table.values[:, first]) or not any(_are_identifiers(table, j) for j in columns[1:])
+    )
+
+
+def _counts_up(values: Floats) -> bool:
+    return len(values) > 2 and bool((np.diff(values) == 1).all())
+
+
+def _only_counts_rows(table: Table, first: int, second: int) -> bool:
+    """R and pandas write row numbers under a blank heading, before the real names."""
+    values, heading = table.values[:, first], table.header[second]
+    if (
+        headings.plain(table.header[first]) not in ("", "unnamed0", "index")
+        or not (np.diff(values) > 0).all()
+    ):
+        return False
+    if values[0] <= 1 and _counts_up(values):
+        return headings.is_identifier(heading) or len(set(table.texts(second))) > 0.9 * len(values)
+    return headings.is_identifier(heading) and not headings.is_symbol(heading) and _is_text(table, second)
+
+
+def _stray_whole_columns(table: Table, data: list[int]) -> list[int]:
+    """A few columns of varied whole numbers beside samples of fractions are identifiers, lengths or positions."""
+    top = table.values[:50, data]
+    whole = np.flatnonzero(~(np.abs(top - np.rint(top)) > 0).any(axis=0))
+    if len(top) < 10 or 4 * len(whole) > len(data):
+        return []
+    varied = (i for i in whole if len(set(top[:, i][top[:, i] > 0])) > 0.8 * len(top))
+    return [data[i] for i in varied if all_whole(table.values[:, data[i]])]
+
+
+def _drop_summary_rows(table: Table, name_column: int) -> list[str]:
+    names = table.texts(name_column)
+    summary = np.array([name.casefold().rstrip(":") in _SUMMARY_ROWS for name in names])
+    table.keep_rows(~summary)
+    dropped = [names[i] for i in np.flatnonzero(summary)]
+    return [f"Left out the summary rows {listing(dropped)}."] if dropped else []
+
+
+def _require_header(table: Table) -> None:
+    """Numbers serve as headings after a known corner, or if they are identifiers such as Entrez's."""
+    corner, *rest = table.header
+    rest = [heading for j, heading in enumerate(rest, 1) if heading and not _is_text(table, j)]
+    if not corner or headings.is_identifier(corner) or not rest:
+        return
+    if not all(is_numeral(heading) or heading == "NA" for heading in rest):
+        return
+    if all(map(str.isdecimal, rest)) and (
+        _counts_up(np.array(rest, dtype=float)) or not all_whole(table.values[:, 1:])
+    ):
+        return
+    raise InputError(
+        f"its first row ({listing(table.header)}) looks like data. Add a header row or, if this is the header, "
+        "make its first cell 'id', above a column of row names."
+    )
+
+
+def _require_headings(layout: Layout) -> None:
+    table = layout.table
+    for column in layout.data_columns:
+        if not table.header[column]:
+            raise InputError(
+                f"row {table.row_numbers[table.filled(column).argmax()]} has a value in column {column + 1}, which "
+                "has no heading. Give the column one, or quote any name in that row that contains the separator."
+            )
+
+
+def _doubts(layout: Layout, variables: str, expected: int) -> list[str]:
+    """Say so wherever numbers were not taken as data, or might not be data."""
+    table, name, data = layout.table, layout.name_column, layout.data_columns
+    doubts = []
+    if doubtful := [
+        table.header[j]
+        for j in layout.annotation_columns
+        if j >= expected and (not np.isnan(table.values[:, j]).all() or (data and data[0] < j < data[-1]))
+    ]:
+        kind = "samples" if variables == "rows" else "variables"
+        doubts.append(f"Read {listing(doubtful)} as annotation, not as {kind}.")
+    if name is None:
+        if variables == "rows":
+            doubts.append("No column names the variables, so they are numbered. If one does, head it 'id'.")
+    elif table.header[name] and not headings.is_identifier(table.header[name]):
+        if 2 * np.isnan(table.values[:, name]).sum() < len(table.values):
+            doubts.append(
+                f"Read the numbers in column {table.header[name]!r} as row names. "
+                "If they are data, put a column of names before them."
+            )
+    return doubts

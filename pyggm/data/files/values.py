@@ -1,0 +1,54 @@
+"""One cell: a number, text or nothing."""
+
+import math
+import re
+from collections.abc import Iterable
+from datetime import datetime, time
+from typing import Any
+
+import numpy as np
+
+from pyggm.runtime.arrays import Bools, Floats
+
+MISSING = frozenset(["", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "null", "NULL"])
+
+_SWAP_MARKS = str.maketrans(",.", ".,")
+_NUMERAL = re.compile(r"[-+−<>=~($]*\s*[.,]?\d[\d\s.,']*([eE][-+−]?\d+)?[-%)*]?")
+
+
+def as_text(cell: Any) -> str:
+    """A cell as a spreadsheet shows it: 7157, not 7157.0."""
+    if isinstance(cell, str):
+        return cell.strip()
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else str(int(cell)) if cell.is_integer() else str(cell)
+    if isinstance(cell, datetime) and cell.time() == time():
+        return str(cell.date())
+    return "" if cell is None else str(cell)
+
+
+def as_number(text: str, decimal: str = ".") -> float | None:
+    """NaN for a missing value, and None for text that is not a number."""
+    if text in MISSING:
+        return math.nan
+    try:
+        # Python would read the sample name 1_2 as twelve.
+        return None if "_" in text else float(text if decimal == "." else text.translate(_SWAP_MARKS))
+    except ValueError:
+        return None
+
+
+def as_numbers(texts: Iterable[str], decimal: str) -> tuple[Floats, Bools]:
+    """The values, and which cells are neither numbers nor missing."""
+    numbers = [as_number(text, decimal) for text in texts]
+    return np.array(numbers, dtype=float), np.array([number is None for number in numbers], dtype=bool)
+
+
+def is_numeral(text: str) -> bool:
+    """Whether a person would call it a number, even one that cannot be read, such as <0.1 or 1,200.5."""
+    return _NUMERAL.fullmatch(text) is not None
+
+
+def all_whole(values: Floats) -> bool:
+    """Missing values aside."""
+    return not any((np.abs(part - np.rint(part)) > 0).any() for part in (values[:1], values))
