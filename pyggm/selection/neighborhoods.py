@@ -8,12 +8,13 @@ import numpy as np
 from pyggm.runtime.arrays import Floats, Ints
 from pyggm.selection.criterion import EXACT, Criterion, Paths
 from pyggm.selection.problem import NONE, Problem
-from pyggm.selection.regressions import Regressions, refit
+from pyggm.selection.regressions import Regressions, grams, refit
 
 
 class Neighborhoods(NamedTuple):
-    """Variable `choosers[e]` picked `chosen[e]`. The other two fields list variables."""
+    """Variable `choosers[e]` picked `chosen[e]`. The other fields list variables."""
 
+    variables: Ints
     choosers: Ints
     chosen: Ints
     at_limit: Ints
@@ -38,13 +39,13 @@ def choose(problem: Problem, paths: Paths) -> Neighborhoods:
     if problem.settings.method == "forward-backward":
         picks = _delete_backward(fits, criterion)
     which, places = np.nonzero(picks != NONE)
-    return Neighborhoods(variables[which], picks[which, places], variables[at_limit], dependent)
+    return Neighborhoods(variables, variables[which], picks[which, places], variables[at_limit], dependent)
 
 
 def _last_of_dependent_set(fits: Regressions, b: int) -> int:
     """The last among an exactly fitted variable and the predictors that the fit cannot do without."""
     predictors, coefficients = fits.predictors[b, : fits.sizes[b]], fits.coefficients[b, : fits.sizes[b]]
-    inverse = np.linalg.pinv(fits.problem.gram(predictors[None])[0], hermitian=True)
+    inverse = np.linalg.pinv(grams(fits.problem, predictors[None])[0], hermitian=True)
     needed = coefficients**2 / inverse.diagonal() > EXACT  # The rise in RSS without each.
     return predictors[needed].max(initial=fits.variables[b])
 

@@ -56,16 +56,6 @@ class Problem:
         listed = self.required.indices.take(self.required.indptr[variables, None] + offsets, mode="clip")
         return np.where(offsets < degrees[:, None], listed, NONE).astype(np.int64)
 
-    def gram(self, lists: Ints) -> Floats:
-        """A Gram matrix for each list of variables. Padding acts as a unit vector orthogonal to all else."""
-        if self.is_gram:
-            grams = self.table[lists[:, :, None], lists[:, None, :]]
-        else:
-            rows = self.table[lists]
-            grams = rows @ rows.transpose(0, 2, 1)
-        real = lists != NONE
-        return np.where(real[:, :, None] & real[:, None, :], grams, np.eye(lists.shape[1]))
-
 
 def _degrees(pairs: csr_array, variables: Ints) -> Ints:
     return pairs.indptr[variables + 1] - pairs.indptr[variables]

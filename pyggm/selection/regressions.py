@@ -56,12 +56,29 @@ def refit(problem: Problem, variables: Ints, picks: Ints) -> Regressions:
     return fits
 
 
+def grams(problem: Problem, lists: Ints) -> Floats:
+    """A Gram matrix for each row of variables. Padding acts as a unit vector orthogonal to all else."""
+    out = np.tile(np.eye(lists.shape[1]), (len(lists), 1, 1))
+    _fill_grams(problem.table, problem.is_gram, np.ascontiguousarray(lists), out)
+    return out
+
+
 @subroutine
 def dot(left: Floats, i: int, right: Floats, j: int) -> float:
     total = 0.0
     for k in range(left.shape[1]):
         total += left[i, k] * right[j, k]
     return total
+
+
+@kernel
+def _fill_grams(table: Floats, is_gram: bool, lists: Ints, out: Floats) -> None:
+    for b in range(len(lists)):
+        for s in range(lists.shape[1]):
+            for t in range(s):
+                i, j = lists[b, s], lists[b, t]
+                if i != NONE and j != NONE:
+                    out[b, s, t] = out[b, t, s] = table[i, j] if is_gram else dot(table, i, table, j)
 
 
 @kernel
