@@ -65,15 +65,20 @@ class Analysis:
         return np.empty(self.tallest_panel**2)
 
 
-def analyze(matrix: sp.sparray) -> Analysis:
-    """Analyse the stored entries of a symmetric matrix. The diagonal is always part of the pattern."""
+def analyze(matrix: sp.sparray, products_per_gradient: float = 0) -> Analysis:
+    """Analyse the stored entries of a symmetric matrix. The pattern lists the whole diagonal, then the edges.
+
+    The more derivatives will be taken of each selected inverse, the larger the core that pays.
+    """
     stored = sp.csr_array(matrix)
     p = stored.shape[0]
     graph = sp.csr_array((np.ones(stored.nnz), stored.indices, stored.indptr), shape=(p, p))
     ends = np.repeat(np.arange(p), np.diff(graph.indptr)), graph.indices
     edges = tuple(end[ends[0] > ends[1]] for end in ends)
 
-    tree, core_size, cost = split_off_core(elimination_tree(graph, minimum_degree(graph)), edges)
+    tree, core_size, cost = split_off_core(
+        elimination_tree(graph, minimum_degree(graph)), edges, products_per_gradient
+    )
     _require_memory(tree, core_size)
 
     place = places(tree.order)

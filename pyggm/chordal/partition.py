@@ -15,7 +15,6 @@ _FEWEST_BLAS_FLOPS = 2000
 _INDEXED_ENTRY = 200
 _SUPERNODE_FLOP = 3
 _CORE_ENTRY = 50
-_PRODUCTS_PER_GRADIENT = 10
 
 
 class Cost(NamedTuple):
@@ -25,7 +24,9 @@ class Cost(NamedTuple):
     hessian_product: float
 
 
-def split_off_core(tree: Tree, edge_ends: tuple[Ints, Ints]) -> tuple[Tree, int, Cost]:
+def split_off_core(
+    tree: Tree, edge_ends: tuple[Ints, Ints], products_per_gradient: float
+) -> tuple[Tree, int, Cost]:
     """Move to the end the columns that are cheapest to treat as one dense matrix, and count them.
 
     The core's inverse costs m³, and a Hessian product 3m flops for each entry of the sparse matrix that
@@ -51,7 +52,7 @@ def split_off_core(tree: Tree, edge_ends: tuple[Ints, Ints]) -> tuple[Tree, int,
     gradient = sparse_product / 2 + size**3 + _CORE_ENTRY * size**2
     product = sparse_product + 3 * np.minimum(fill + own, size**2) * size + _CORE_ENTRY * size**2
 
-    best = np.argmin(gradient + _PRODUCTS_PER_GRADIENT * product)
+    best = np.argmin(gradient + products_per_gradient * product)
     core_last = np.argsort(level >= best, kind="stable")
     return tree.rearranged(core_last), int(size[best]), Cost(gradient[best], product[best])
 

@@ -1,0 +1,56 @@
+"""Truncated Newton: preconditioned conjugate gradients on exact Hessian products."""
+
+import numpy as np
+
+from pyggm.runtime.arrays import Floats
+from pyggm.solvers.likelihood import Likelihood, Point
+from pyggm.solvers.preconditioner import Preconditioner
+
+_LOOSEST = 0.2  # relative residual of the Newton system, far from the optimum
+_TIGHTEST = 1e-3
+_MOST_PRODUCTS_FAR, _MOST_PRODUCTS_NEAR = 60, 1000
+_SETTLED = 0.1  # a decrement below which the Hessian has all but stopped changing
+
+
+class TruncatedNewton:
+    products_per_gradient = 8
+    typical_gradients = 22
+    max_iter = 200
+
+    def __init__(self, likelihood: Likelihood, tol: float) -> None:
+        self._inner, self._precondition, self._tol = likelihood.inner, Preconditioner(likelihood), tol
+        self._decrement = np.inf
+
+    def direction(self, point: Point, gradient: Floats) -> Floats:
+        """About H⁻¹ times the gradient, more exactly the nearer the optimum is."""
+        if self._decrement > _SETTLED:
+            self._precondition.refresh(point)
+        hessian, inner = point.hessian(), self._inner
+        solution, residual, search = np.zeros_like(gradient), gradient.copy(), self._precondition(gradient)
+        size = opening = inner(residual, search)
+        decrement, enough = 0.0, min(self._tol, point.residual / 30) / 3
+        for products in range(1, _MOST_PRODUCTS_NEAR + 1):
+            image = hessian(search)
+            curvature = inner(search, image)
+            if not curvature > 0:  # lost to rounding
+                return solution if products > 1 else search
+            solution += size / curvature * search
+            residual -= size / curvature * image
+            decrement += size * size / curvature
+            preconditioned = self._precondition(residual)
+            size, previous = inner(residual, preconditioned), size
+            # The full step leaves a gradient of the order of the decrement itself: solve no further than that.
+            forcing = np.clip(np.sqrt(decrement) / 2, _TIGHTEST, _LOOSEST)
+            if size <= forcing**2 * opening or np.abs(residual).max() < enough:
+                break
+            if products >= _MOST_PRODUCTS_FAR and decrement > _SETTLED:
+                break
+            search = preconditioned + size / previous * search
+        self._decrement = decrement
+        return solution
+
+    def observe(self, before: Point, after: Point) -> None:
+        """Newton keeps nothing from a step."""
+
+    def ready_for_next_level(self, step: float, decrement: float) -> bool:
+        return step > 0.3
