@@ -1,0 +1,1 @@
+"""From containers and files to one checked, standardised, named matrix."""

@@ -1,0 +1,98 @@
+"""Sequencing counts: telling them from other data, their library sizes, and the genes too rare to model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from pyggm.data.labels import by_name, listing
+from pyggm.data.table import Table
+from pyggm.errors import InputError
+from pyggm.runtime.arrays import Bools, Floats, Ints
+
+_GENE_SIZED = 200
+_SURVEYED = 1 << 16
+_UNEVEN_NOISE = 0.2
+_MANY_CELLS = 500
+
+
+@dataclass(frozen=True)
+class Appearance:
+    """What a sample of the values looks like."""
+
+    whole: bool  # None is negative, and most that aren't zero are whole: estimated counts may be fractions.
+    largest: float
+    mean: float
+    variables: int
+
+    @classmethod
+    def of(cls, table: Table, variables: Ints) -> "Appearance":
+        step = max(1, len(variables) // max(64, _SURVEYED // table.n_samples))
+        surveyed = variables if step == 1 else variables[by_name(table.names[variables])[::step]]
+        values = table.block(surveyed)
+        if (values < 0).any():
+            return cls(False, np.inf, 0.0, len(variables))
+        seen = values[values > 0]
+        whole = 2 * np.count_nonzero(seen == np.rint(seen)) >= seen.size
+        return cls(bool(whole), seen.max(initial=0), seen.sum() / values.size, len(variables))
+
+    @property
+    def like_raw_counts(self) -> bool:
+        """Scores and genotypes are whole too, but small, and without the long tail of counts."""
+        long_tailed = self.largest > max(10, 10 * self.mean)
+        return self.whole and self.variables >= _GENE_SIZED and (long_tailed or self.largest > 100)
+
+    @property
+    def like_logarithms(self) -> bool:
+        return not self.whole and self.largest < 30
+
+
+def library_sizes(table: Table, genes: Ints) -> Floats:
+    """Each sample's total over the genes, unless the table brought its own."""
+
+    def total(block: Floats, part: slice) -> Floats:
+        if (block < 0).any():
+            negative = genes[part][(block < 0).any(axis=1)]
+            raise InputError(
+                f"Counts cannot be negative, yet {listing(table.names[negative[:1]])} is. "
+                'If the data are already transformed, use transform="none".'
+            )
+        return np.nansum(block, axis=0)
+
+    if table.library_sizes is not None:
+        sizes = table.library_sizes
+    elif sparse.issparse(table.values) and (table.values.data >= 0).all():
+        sizes = np.bincount(genes, minlength=len(table.names)).astype(np.float64) @ table.values
+    else:
+        sizes = np.sum(table.sweep(total, genes), axis=0)
+    if not (sizes > 0).all():
+        raise InputError(f"Some samples have no counts: {listing(table.samples[~(sizes > 0)])}. Drop them.")
+    return sizes
+
+
+def rare_genes(table: Table, sizes: Floats, kind: str) -> tuple[Bools, bool]:
+    """The genes too rarely seen to model, and whether those left need log library size regressed out.
+
+    Two rare genes correlate whenever one sample happens to have both, and shallow libraries make all low
+    counts noisy at once. So a bulk gene must reach, in half of the samples, a count whose Poisson noise
+    hardly depends on the library. UMI counts are all low, and a gene need only be seen in half of the cells.
+    With very many cells fewer will do, but such a gene's mean still follows depth after normalisation.
+    """
+    n = len(sizes)
+    if kind == "log-cpm":
+        # The logarithm of a count c has variance 1/c. For a gene with this share of the reads, that
+        # differs by _UNEVEN_NOISE between shallow and deep libraries: 10 reads where depths vary tenfold.
+        shallow, deep = np.quantile(sizes, [0.1, 0.9])
+        least, samples = (1 / shallow - 1 / deep) / _UNEVEN_NOISE * sizes, n / 2
+    else:
+        least, samples = np.zeros(n), min(n / 2, max(_MANY_CELLS, n / 20))
+
+    def reach(block: Floats, _: slice) -> Floats:
+        return n * np.count_nonzero(block > least, axis=1) / np.maximum(n - np.isnan(block).sum(axis=1), 1)
+
+    if sparse.issparse(table.values) and table.is_finite():
+        reached = np.cumsum(np.append(0, table.values.data > least[table.values.indices]))
+        seen = np.diff(reached[table.values.indptr])
+    else:
+        seen = np.concatenate(table.sweep(reach, np.arange(len(table.names))))
+    return seen < samples, bool(((seen >= samples) & (seen < n / 2)).any())
