@@ -22,7 +22,8 @@ class Neighborhoods(NamedTuple):
 
     @classmethod
     def joined(cls, parts: Iterable[Self]) -> Self:
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+        nothing = np.empty((len(cls._fields), 0), np.int64)
+        return cls(*map(np.concatenate, zip(nothing, *parts, strict=True)))
 
 
 def choose(problem: Problem, paths: Paths) -> Neighborhoods:

@@ -51,7 +51,7 @@ class Regressions:
 
 
 def refit(problem: Problem, variables: Ints, picks: Ints) -> Regressions:
-    fits = Regressions(problem, variables, picks.shape[1])
+    fits = Regressions(problem, variables, min(picks.shape[1], problem.most_picks + 1))
     fits.extend(np.arange(len(variables)), picks)
     return fits
 

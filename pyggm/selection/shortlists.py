@@ -65,7 +65,9 @@ class _Lars:
         columns = eigenvectors * np.sqrt(np.maximum(eigenvalues, 0))[:, None, :]
         sizes = (shortlists != NONE).sum(axis=1)
         kind = "lasso" if problem.settings.method == "lasso" else "stepwise"
-        answer = driver(columns.ravel(), sizes.astype(float), steps.astype(float), kind)
+        answer = (
+            driver(columns.ravel(), sizes.astype(float), steps.astype(float), kind) if sizes.any() else []
+        )
         coefficients = np.reshape(answer, (len(variables), steps.max() + 1, shortlists.shape[1]))
         self.active = ~np.isnan(coefficients)
         self._coefficients = np.where(self.active, coefficients, 0)
