@@ -43,14 +43,16 @@ def read_10x(path: Path) -> pd.DataFrame:
 
     matrix = _matrix_file(path) if path.is_dir() else path
     try:
-        counts = sparse.csr_array(mmread(matrix))
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The default value for `spmatrix`")
+            counts = sparse.csr_array(mmread(matrix))
     except ValueError as error:
         raise unreadable(error) from error
     features, barcodes = _companion(matrix, "features", "genes"), _companion(matrix, "barcodes")
     if counts.shape != (len(features), len(barcodes)):
         raise InputError(
-            f"the matrix is {counts.shape[0]:,} × {counts.shape[1]:,}, but there are {len(features):,} features "
-            f"and {len(barcodes):,} barcodes. The three files must come from one run, and have no header."
+            f"the matrix is {counts.shape[0]:,} × {counts.shape[1]:,}, but there are {len(features):,} "
+            f"features and {len(barcodes):,} barcodes. The files must come from one run, and have no header."
         )
     # Antibody and guide counts have depths of their own, and would distort the genes' library sizes.
     kinds = [row[2] if len(row) > 2 else "" for row in features]

@@ -4,9 +4,9 @@ import csv
 import gzip
 import re
 import warnings
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -15,13 +15,15 @@ import pandas as pd
 
 from pyggm.data.files.header import Header, extent, is_comment, usual_width
 from pyggm.data.files.table import KeepText, Table, from_frame, from_rows
-from pyggm.data.files.values import MISSING
+from pyggm.data.files.values import MISSING, as_rows
+from pyggm.data.labels import counted
 from pyggm.errors import InputError
 
 # pandas parses quickest, but has a cost for each column that only this many rows repay.
 _TALL = 200
 _HEAD_CHARACTERS = 200_000
 
+# R's write.table writes a quote inside a name as \" where others double it.
 _ESCAPED_QUOTE = re.compile(r'\\"[^\t,;\n]')
 _FRACTION = re.compile(r"[-+]?\d*([.,])\d+(?:[eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -41,22 +43,20 @@ class Delimited:
             lines = list(_first_lines(file))
             self._lines = None if file.readline() else lines
         sample = _within_budget(lines)
-        self._dialect = {
+        self._dialect: dict[str, Any] = {
             "delimiter": _separator([line for line in sample if not is_comment(line)]),
             "skipinitialspace": True,
-            # R's write.table writes a quote inside a name as \" where others double it.
-            "escapechar": "\\"
-            if any('\\"' in line and _ESCAPED_QUOTE.search(line) for line in lines)
-            else None,
         }
-        self.head = [[cell.strip() for cell in row] for row in csv.reader(sample, **self._dialect)]
+        if any(_ESCAPED_QUOTE.search(line) for line in lines if '"' in line):
+            self._dialect["escapechar"] = "\\"
+        self.head = as_rows(csv.reader(sample, **self._dialect))
 
     def _records(self) -> Iterator[list[str]]:
         with open_text(self.path) as file:
             yield from csv.reader(self._lines or file, **self._dialect)
 
     def rows(self) -> list[list[str]]:
-        return [[cell.strip() for cell in row] for row in self._records()]
+        return as_rows(self._records())
 
     def table(self, header: Header, keep_text: KeepText) -> Table:
         """The cells below the header."""
@@ -65,6 +65,9 @@ class Delimited:
             table = from_rows(list(self._records()), header, keep_text, decimal)
         else:
             table = from_frame(self._parse(header, keep_text, decimal), header, keep_text, decimal)
+        if "escapechar" not in self._dialect and _has_escaped_quote(table):
+            self._dialect["escapechar"] = "\\"
+            return self.table(header, keep_text)
         # Both parsers pad a short row, which would pass a cut file off as one with missing values.
         last = extent(header.names) - 1
         if last not in table.text or not (
@@ -96,7 +99,7 @@ class Delimited:
                 for number, row in enumerate(self._records(), 1):
                     if number > header.row + 1 and len(row) > width:
                         raise _ragged(number, row, width) from error
-                raise InputError('a quotation mark (") is never closed. Remove it, or double it.') from error
+                raise _open_quote("is never closed") from error
 
     def _refuse_short_rows(self, suspects: Iterable[int], width: int) -> None:
         if numbers := set(suspects):
@@ -109,15 +112,23 @@ class Delimited:
         for cells in table.text.values():
             for number, cell in zip(table.row_numbers, cells, strict=True):
                 if "\n" in cell and cell.count(self._dialect["delimiter"]) >= len(table.header) - 1:
-                    raise InputError(
-                        f'a quotation mark (") in row {number} is not closed in its cell. Remove it, or double it.'
-                    )
+                    raise _open_quote(f"in row {number} is not closed in its cell")
+
+
+def _has_escaped_quote(table: Table) -> bool:
+    """One that stood below the head has ended its name's quotation early, leaving the last mark behind."""
+    return any("\\" in cell and cell.endswith('"') for cells in table.text.values() for cell in cells)
+
+
+def _open_quote(where: str) -> InputError:
+    return InputError(f'a quotation mark (") {where}. Remove it, or double it.')
 
 
 def _ragged(number: int, row: list[str], width: int) -> InputError:
     return InputError(
-        f"row {number} ({row[0][:40]!r}) has {len(row):,} fields, not {width:,}. Remove the row if it is not data, "
-        "and check that the file is complete and that names containing the separator are quoted."
+        f"row {number} ({row[0][:40]!r}) has {counted(len(row), 'field')}, not {width:,}. "
+        "Remove it if it is not data. Otherwise, check that the file is complete, and that "
+        "names which contain the separator are quoted."
     )
 
 
@@ -158,19 +169,24 @@ def _separator(lines: Sequence[str]) -> str:
 
 
 def _decimal_mark(rows: Sequence[Sequence[str]], separator: str) -> str:
-    """The commoner mark. Where 1,234 or 1.234 could as well be thousands, that is said and not guessed."""
-    cells = [cell for row in rows for cell in row[1:200]][:5000]
-    marked: dict[str, list[str]] = {".": [], ",": []}
-    for match in filter(None, map(_FRACTION.fullmatch, cells)):
-        marked[match[1]].append(match[0])
-    sure = {mark: sum(not _GROUPED.fullmatch(cell) for cell in found) for mark, found in marked.items()}
-    if any(sure.values()):
-        return max(sure, key=sure.__getitem__)
-    if separator != ";":
-        return "."
-    if marked["."] and any(cell.isdigit() for cell in cells):
-        raise InputError(
-            f"{marked['.'][0]!r} could be a fraction or thousands, since fields are separated by semicolons. "
-            "Save the table without thousands separators, or with tabs between its fields."
-        )
-    return "." if marked["."] else ","
+    """The mark that numbers plainly use. 1,234 and 1.234 decide nothing, since they could be thousands."""
+    columns = list(islice(zip_longest(*rows, fillvalue=""), 1, 30))
+    fractions = [match for column in columns for match in map(_FRACTION.fullmatch, column) if match]
+    if sure := Counter(match[1] for match in fractions if not _GROUPED.fullmatch(match[0])):
+        return sure.most_common(1)[0][0]
+    if not any(match[1] == "." for match in fractions):
+        return "," if separator == ";" else "."
+    if separator != ",":
+        _refuse_thousands_points(columns)
+    return "."
+
+
+def _refuse_thousands_points(columns: Sequence[Sequence[str]]) -> None:
+    """Counts exported in German read 7, 350, 1.200."""
+    for column in columns:
+        grouped = next(filter(_GROUPED.fullmatch, column), None)
+        if grouped and 0 < max((int(cell) for cell in column if cell.isdecimal()), default=0) < 1000:
+            raise InputError(
+                f"{grouped!r} stands among whole numbers, and could be a fraction or thousands. "
+                "Save the table without thousands separators, or as comma-separated values."
+            )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pyggm.data.files import headings
 from pyggm.data.files.header import Row, extent, is_comment, usual_width
-from pyggm.data.files.reporting import FilePath, reading
+from pyggm.data.files.reporting import FilePath, reading, report
 from pyggm.data.files.sources import open_source
 from pyggm.data.files.spreadsheet import unguard
 from pyggm.data.labels import listing
@@ -53,10 +53,10 @@ def _by_headings(rows: list[list[str]], names: set[str]) -> tuple[int, list[int]
     """The first row of edges and their two columns, if there is a header such as source, target."""
     for i, row in enumerate(rows[:50]):
         ends = [
-            next((j for j, cell in enumerate(row) if is_end(cell) and cell not in names), -1)
+            next((j for j, cell in enumerate(row) if is_end(cell)), -1)
             for is_end in (headings.is_source, headings.is_target)
         ]
-        if min(ends) >= 0:
+        if min(ends) >= 0 and not names.issuperset(row[j] for j in ends):
             # R's write.table gives the column of row numbers no heading.
             shift = usual_width(map(extent, rows[i + 1 : i + 50])) == len(row) + 1 and rows[i + 1][:1] == [
                 "1"
@@ -76,7 +76,14 @@ def _by_names(rows: list[list[str]], names: set[str]) -> tuple[int, list[int]]:
             f"no two columns hold the data's variable names ({listing(sorted(names))}). "
             "Write one edge a row, as two names spelt exactly as in the data."
         )
-    return next(i for i, row in enumerate(rows) if _names_an_end(row, ends, names)), ends
+    start = next(i for i, row in enumerate(rows) if _names_an_end(row, ends, names))
+    above = [row for row in rows[:start] if extent(row) > ends[1] and not is_comment(row[0])]
+    if above:
+        report(
+            f"Read the edge list from row {start + 1} on: the rows above name no variable "
+            f"({listing(above[-1])}). A header is best written source, target."
+        )
+    return start, ends
 
 
 def _names_an_end(row: Row, ends: list[int], names: set[str]) -> bool:

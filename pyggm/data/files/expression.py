@@ -41,8 +41,8 @@ def read_gct(source: Source) -> pd.DataFrame:
     table = source.table(Header(names, filled[2 + len(metadata)]), lambda column, _: column <= about_genes)
     if (len(table.values), len(columns)) != (genes, samples):
         raise InputError(
-            f"its second line promises {genes:,} rows and {samples:,} samples, but it has {len(table.values):,} and "
-            f"{len(columns):,}. Fetch the file again or, if you have edited it, correct that line."
+            f"its second line promises {genes:,} rows and {samples:,} samples, but it has "
+            f"{len(table.values):,} and {len(columns):,}. Fetch it again, or correct that line."
         )
     return labelled(
         Layout(table, 0, list(columns)).values().T,
@@ -61,8 +61,8 @@ def read_series_matrix(source: Source) -> pd.DataFrame:
     table = source.table(Header(names, start), lambda column, _: column == 0)
     if not len(table.values):
         raise InputError(
-            "the table in this GEO series matrix is empty, as is usual for RNA-seq. "
-            "The counts are in the series' supplementary files: download one from its GEO page, and read that."
+            "the table in this GEO series matrix is empty, as is usual for RNA-seq. The counts are in "
+            "the series' supplementary files: download one from its GEO page, and read that."
         )
     if "!series_matrix_table_end" not in map(str.lower, table.comments):
         raise InputError("this GEO series matrix ends before !series_matrix_table_end. Fetch it again.")

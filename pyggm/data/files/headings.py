@@ -24,26 +24,29 @@ _GENE = (
 )
 _SAMPLE = "(sample|patient|subject|participant|cell|array)s?(name|ids?|no|number)?|barcode|geoaccession"
 _ROW = "ids?|identifier|names?|index|rownames?|unnamed0"
+_NOTE = "(gene|sample)?description|notes?|comments?|remarks?"
 
+is_note = _one_of(_NOTE)
 is_symbol = _one_of(_SYMBOL)
 is_identifier = _one_of(_SYMBOL, _GENE, _SAMPLE, _ROW)
 
 # With variables in rows, these columns are not samples, even if they hold numbers.
 describes_variables = _one_of(
-    "(gene)?(description|title|(bio)?type)|annotation|notes?|comments?",
+    _NOTE,
+    "(gene)?(title|(bio)?type)|annotation",
     "(gene|transcript|exon|effective|eff)?(length|width)(bp|kb)?|(percent|pct)?gc(content|percent)?",
-    "(gene|chrom|tx)?(start|end|stop)(pos|position|bp)?|chr|chrom|chromolisting(name)?|seqnames?|strand|position",
+    "(gene|chrom|tx)?(start|end|stop)(pos|position|bp)?|chr|chrom|chromosome.*|seqnames?|strand|position",
     "(row|grand|base)?(total|sum|mean|average|median)|sd|variance|aveexpr|logcpm|gweight",
-    "log2?(fc|foldchange)|foldchange|lfcse|stat|(adj)?[pq]val(ue)?|padj|fdr",
+    "log2?(fc|foldchange)|foldchange|lfcse|stat|.*[pq]val(ue)?|.*padj|fdr",
 )
 
-# With variables in columns, these are not variables. No human gene has one of them as its symbol.
+# With variables in columns, these are not variables.
 _CATEGORY = (
     "(batch|plate|lane|run|flowcell|chip|slide|pool|site|cent(er|re)|lab|operator|cohort|study|experiment"
     "|group|condition|treatment|class|label|cluster|subtype|tissue|genotype|strain|sex|gender|replicate"
     "|donor|individual|animal|mouse|litter|cage|family|block|date)(id|no|number)?"
 )
-describes_samples = _one_of(_CATEGORY, "description|notes?|comments?")
+describes_samples = _one_of(_CATEGORY, _NOTE)
 
 # In a sample sheet.
 is_category = _one_of(_CATEGORY, _SAMPLE, "rep|pair|.*(batch|plate|group|type|date)(id|no|number)?")

@@ -55,6 +55,6 @@ def report_dates(names: Sequence[str]) -> None:
         dates += [name for name in numbers if len(name) == 5 and int(name) in _DAY_NUMBERS]
     if dates:
         report(
-            f"Some variable names look like dates: {listing(dates)}. A spreadsheet does this to genes such as SEPT2 "
-            "and MARCH1. They are kept as they stand; restore them from the original file."
+            f"Some variable names look like dates: {listing(dates)}. A spreadsheet does this to genes "
+            "such as SEPT2 and MARCH1. They are kept as they stand; restore them from the original file."
         )

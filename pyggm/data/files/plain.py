@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from pyggm.data.files import headings
+from pyggm.data.files import headings, roles
 from pyggm.data.files.header import Header
 from pyggm.data.files.reporting import report
 from pyggm.data.files.result import headed, labelled
@@ -70,82 +70,26 @@ def plain_table(source: Source, header: Header) -> Table:
 def lay_out(table: Table, variables: str, expected: int = 0) -> Layout:
     """Give each column its role. The first `expected` are annotation by the format's definition."""
     columns = [j for j, heading in enumerate(table.header) if heading or table.filled(j).any()]
-    describes = headings.describes_variables if variables == "rows" else headings.describes_samples
     labels = [
-        j
-        for j in columns
-        if describes(table.header[j]) or headings.is_identifier(table.header[j]) or _is_text(table, j)
+        j for j in columns if roles.is_text(table, j) or roles.is_known_label(table, j, variables, columns[0])
     ]
     first = columns[0]
-    if first not in labels and (not table.header[first] or _holds_identifiers(table, first, columns)):
+    if first not in labels and (not table.header[first] or roles.holds_identifiers(table, first, columns)):
         labels.insert(0, first)
-    if len(labels) > 1 and _only_counts_rows(table, labels[0], labels[1]):
+    if len(labels) > 1 and roles.only_counts_rows(table, labels[0], labels[1]):
         columns.remove(labels.pop(0))
-    candidates = [j for j in labels if not describes(table.header[j])]
+    candidates = [j for j in labels if not roles.DESCRIBES[variables](table.header[j])]
     name = min(
         candidates, key=lambda j: (j != columns[0], not headings.is_identifier(table.header[j])), default=None
     )
     notes = _drop_summary_rows(table, name) if name is not None else []
     data = sorted(set(columns) - set(labels))
-    if variables == "rows" and (stray := _stray_whole_columns(table, data)):
+    if variables == "rows" and (stray := roles.stray_whole_columns(table, data)):
         labels, data = sorted(labels + stray), [j for j in data if j not in stray]
     layout = Layout(table, name, data, [j for j in labels if j != name], notes)
     _require_headings(layout)
     layout.notes += _doubts(layout, variables, expected)
     return layout
-
-
-def _is_text(table: Table, column: int) -> bool:
-    """Whether the column is words, and not numbers with some cells gone wrong."""
-    if column not in table.text or not table.not_numbers[column].any():
-        return False
-    words = table.text[column][table.not_numbers[column]]
-    numerals = np.count_nonzero(~np.isnan(table.values[:, column])) + sum(map(is_numeral, words))
-    if column == 0:  # where names are expected, and some may well look like numbers
-        return len(set(words)) > 1 or numerals < 3 * len(words) or _are_identifiers(table, 0)
-    return numerals < 0.1 * len(words)
-
-
-def _are_identifiers(table: Table, column: int) -> bool:
-    values = table.values[:, column]
-    values = values[~np.isnan(values)]
-    return all_whole(values) and len(np.unique(values)) == len(values) > 0
-
-
-def _holds_identifiers(table: Table, first: int, columns: list[int]) -> bool:
-    """Numbers under an unknown heading are names if written like 007, or whole and distinct as no others are."""
-    if any(len(text) > 1 and text[0] == "0" and text.isdecimal() for text in table.texts(first)):
-        return True
-    return _are_identifiers(table, first) and (
-        _counts_up(table.values[:, first]) or not any(_are_identifiers(table, j) for j in columns[1:])
-    )
-
-
-def _counts_up(values: Floats) -> bool:
-    return len(values) > 2 and bool((np.diff(values) == 1).all())
-
-
-def _only_counts_rows(table: Table, first: int, second: int) -> bool:
-    """R and pandas write row numbers under a blank heading, before the real names."""
-    values, heading = table.values[:, first], table.header[second]
-    if (
-        headings.plain(table.header[first]) not in ("", "unnamed0", "index")
-        or not (np.diff(values) > 0).all()
-    ):
-        return False
-    if values[0] <= 1 and _counts_up(values):
-        return headings.is_identifier(heading) or len(set(table.texts(second))) > 0.9 * len(values)
-    return headings.is_identifier(heading) and not headings.is_symbol(heading) and _is_text(table, second)
-
-
-def _stray_whole_columns(table: Table, data: list[int]) -> list[int]:
-    """A few columns of varied whole numbers beside samples of fractions are identifiers, lengths or positions."""
-    top = table.values[:50, data]
-    whole = np.flatnonzero(~(np.abs(top - np.rint(top)) > 0).any(axis=0))
-    if len(top) < 10 or 4 * len(whole) > len(data):
-        return []
-    varied = (i for i in whole if len(set(top[:, i][top[:, i] > 0])) > 0.8 * len(top))
-    return [data[i] for i in varied if all_whole(table.values[:, data[i]])]
 
 
 def _drop_summary_rows(table: Table, name_column: int) -> list[str]:
@@ -159,18 +103,18 @@ def _drop_summary_rows(table: Table, name_column: int) -> list[str]:
 def _require_header(table: Table) -> None:
     """Numbers serve as headings after a known corner, or if they are identifiers such as Entrez's."""
     corner, *rest = table.header
-    rest = [heading for j, heading in enumerate(rest, 1) if heading and not _is_text(table, j)]
+    rest = [heading for j, heading in enumerate(rest, 1) if heading and not roles.is_text(table, j)]
     if not corner or headings.is_identifier(corner) or not rest:
         return
     if not all(is_numeral(heading) or heading == "NA" for heading in rest):
         return
     if all(map(str.isdecimal, rest)) and (
-        _counts_up(np.array(rest, dtype=float)) or not all_whole(table.values[:, 1:])
+        roles.counts_up(np.array(rest, dtype=float)) or not all_whole(table.values[:, 1:])
     ):
         return
     raise InputError(
-        f"its first row ({listing(table.header)}) looks like data. Add a header row or, if this is the header, "
-        "make its first cell 'id', above a column of row names."
+        f"its first row ({listing(table.header)}) looks like data. Add a header row or, "
+        "if this is the header, make its first cell 'id', above a column of row names."
     )
 
 
@@ -179,8 +123,8 @@ def _require_headings(layout: Layout) -> None:
     for column in layout.data_columns:
         if not table.header[column]:
             raise InputError(
-                f"row {table.row_numbers[table.filled(column).argmax()]} has a value in column {column + 1}, which "
-                "has no heading. Give the column one, or quote any name in that row that contains the separator."
+                f"row {table.row_numbers[table.filled(column).argmax()]} has a value in column {column + 1}, "
+                "which has no heading. Give it one, or quote any name in the row that contains the separator."
             )
 
 
@@ -198,10 +142,9 @@ def _doubts(layout: Layout, variables: str, expected: int) -> list[str]:
     if name is None:
         if variables == "rows":
             doubts.append("No column names the variables, so they are numbered. If one does, head it 'id'.")
-    elif table.header[name] and not headings.is_identifier(table.header[name]):
-        if 2 * np.isnan(table.values[:, name]).sum() < len(table.values):
-            doubts.append(
-                f"Read the numbers in column {table.header[name]!r} as row names. "
-                "If they are data, put a column of names before them."
-            )
+    elif roles.may_be_data(table, name):
+        doubts.append(
+            f"Read the numbers in column {table.header[name]!r} as row names. "
+            "If they are data, put a column of names before them."
+        )
     return doubts

@@ -19,7 +19,7 @@ _NO_ENTRY = MISSING | {"---", "-666"}
 
 
 class Annotation(dict[str, dict[str, str | None]]):
-    """Column → name → text. pandas compares, serialises and deep-copies `attrs`, which rules out a DataFrame."""
+    """Column → name → text. pandas compares, serialises and copies `attrs`, so a DataFrame will not do."""
 
     def __deepcopy__(self, memo: Any) -> "Annotation":
         return self

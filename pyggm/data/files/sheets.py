@@ -1,5 +1,7 @@
 """Tables that are matched to the data by name: sample sheets and gene annotation."""
 
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import PureWindowsPath
@@ -97,13 +99,16 @@ def _named(table: Table, columns: Sequence[str]) -> list[int]:
 
 
 def _covariates(table: Table, key: int) -> list[int]:
-    """Every column but those that only name the samples again: regressing one out would leave nothing."""
-    others = [j for j, heading in enumerate(table.header) if j != key and heading and table.filled(j).any()]
+    """All but notes, and columns that name the samples again: regressing one out would leave nothing."""
+    others = [
+        j
+        for j, heading in enumerate(table.header)
+        if j != key and heading and table.filled(j).any() and not headings.is_note(heading)
+    ]
     unique = [j for j in others if _is_label(table, j) and len(set(table.text[j])) == len(table.values)]
     if unique:
-        report(
-            f"Left {listing([table.header[j] for j in unique])} out of the design: each sample has its own label."
-        )
+        left_out = listing([table.header[j] for j in unique])
+        report(f"Left {left_out} out of the design: no two samples share a label.")
     if len(unique) == len(others):
         raise InputError("it has no covariates beside the sample names. Add a column, such as batch.")
     return [j for j in others if j not in unique]
@@ -119,13 +124,11 @@ def _is_label(table: Table, column: int) -> bool:
 
 
 def _covariate(table: Table, column: int, samples: list[str]) -> pd.Categorical | np.ndarray:
-    heading, cells = table.header[column], table.text[column]
-    levels = sorted(set(cells) - MISSING)
+    heading = table.header[column]
+    cells = [None if cell in MISSING else re.sub(r"^(\d+)[.,]0$", r"\1", cell) for cell in table.text[column]]
+    levels = sorted(set(filter(None, cells)))
     if _is_label(table, column):
-        if len({level.casefold() for level in levels}) < len(levels):
-            report(
-                f"Column {heading!r} has labels that differ only in case, and count as different: {listing(levels)}."
-            )
+        _refuse_near_misses(heading, levels)
     elif not headings.is_quantity(heading) and _could_be_codes(levels, len(samples)):
         # Categories span the straight line too, so this reading removes all that the other would.
         report(
@@ -134,7 +137,19 @@ def _covariate(table: Table, column: int, samples: list[str]) -> pd.Categorical 
         )
     else:
         return table.numbers([column], samples)[:, 0]
-    return pd.Categorical([None if cell in MISSING else cell for cell in cells], categories=levels)
+    return pd.Categorical(cells, categories=levels)
+
+
+def _refuse_near_misses(heading: str, levels: list[str]) -> None:
+    """Control and control are one group mistyped, but the genotypes Aa and aa are two."""
+    seen: dict[str, str] = {}
+    for level in levels:
+        key = " ".join(unicodedata.normalize("NFKC", level).casefold().rstrip(".").split())
+        if seen.setdefault(key, level) != level:
+            raise InputError(
+                f"column {heading!r} has both {seen[key]!r} and {level!r}. "
+                "Spell them alike if they are one group, or more differently if they are two."
+            )
 
 
 def _could_be_codes(levels: list[str], samples: int) -> bool:

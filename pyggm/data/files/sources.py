@@ -1,5 +1,6 @@
 """Text, Excel and Parquet files behind one interface."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -7,10 +8,10 @@ import pandas as pd
 
 from pyggm.data.files import headings
 from pyggm.data.files.delimited import Delimited
-from pyggm.data.files.header import Header, find_header
+from pyggm.data.files.header import Header, find_header, is_comment
 from pyggm.data.files.reporting import report, unreadable
 from pyggm.data.files.table import KeepText, Table, from_frame, from_rows
-from pyggm.data.files.values import as_text
+from pyggm.data.files.values import as_rows, as_text
 from pyggm.data.labels import listing
 from pyggm.errors import InputError
 from pyggm.runtime.optional import require
@@ -31,12 +32,14 @@ class Workbook:
     def __init__(self, path: Path) -> None:
         calamine = require("python_calamine", "Reading Excel files", "python-calamine")
         try:
-            with path.open("rb") as file:
+            with path.open("rb") as file, warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "The default load_merged_cells")
                 book = calamine.CalamineWorkbook.from_filelike(file)
-            self._cells = self._first_table(book)
+                self._cells = self._first_table(book)
         except calamine.CalamineError as error:
             raise unreadable(error) from error
-        self.head = _as_rows(self._cells[:50])
+        comments = sum(is_comment(as_text(row[0])) for row in self._cells)
+        self.head = as_rows(self._cells[: comments + 50])
 
     @staticmethod
     def _first_table(book: Any) -> list[list[Any]]:
@@ -46,16 +49,14 @@ class Workbook:
             if sheet.width > 1:
                 others = [other for other in names[i + 1 :] if not headings.plain(other).startswith(_NOTES)]
                 if others := [other for other in others if book.get_sheet_by_name(other).width > 1]:
-                    report(
-                        f"Read the sheet {name!r}, not {listing(others)}. To read another, move it to the front."
-                    )
+                    report(f"Read the sheet {name!r}, not {listing(others)}. Put first the one to read.")
                 return sheet.to_python(skip_empty_area=False)
         raise InputError(
             "no sheet holds a table of two or more columns. Put each value in a cell of its own."
         )
 
     def rows(self) -> list[list[str]]:
-        return _as_rows(self._cells)
+        return as_rows(self._cells)
 
     def table(self, header: Header, keep_text: KeepText) -> Table:
         return from_rows(self._cells, header, keep_text)
@@ -79,7 +80,7 @@ class Parquet:
         self.head = [names]
 
     def rows(self) -> list[list[str]]:
-        return self.head + _as_rows(self._frame.to_numpy(dtype=object, na_value=None))
+        return self.head + as_rows(self._frame.to_numpy(dtype=object, na_value=None))
 
     def table(self, header: Header, keep_text: KeepText) -> Table:
         return from_frame(self._frame, header, keep_text)
@@ -101,7 +102,3 @@ def read_sheet(path: Path) -> Table:
     """A table with every cell kept as written."""
     source = open_source(path)
     return source.table(find_header(source.head), lambda column, heading: True)
-
-
-def _as_rows(cells: Any) -> list[list[str]]:
-    return [[as_text(cell) for cell in row] for row in cells]

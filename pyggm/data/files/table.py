@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from pyggm.data.files.header import Header, is_comment
-from pyggm.data.files.values import as_numbers, as_text
+from pyggm.data.files.values import as_numbers, as_text, cast
 from pyggm.errors import InputError
 from pyggm.runtime.arrays import Bools, Floats, Ints
 
@@ -18,7 +19,7 @@ KeepText = Callable[[int, str], bool]
 
 @dataclass
 class Table:
-    """`values` is NaN where a cell holds no number. Columns with other text, or kept as written, are in `text`."""
+    """`values` is NaN where there is no number. `text` has the columns with words, or kept as written."""
 
     header: list[str]
     values: Floats
@@ -56,7 +57,8 @@ class Table:
                 f"{self.text[column][row][:40]!r} in row {self.row_numbers[row]} ({names[row]!r}), column "
                 f"{self.header[column]!r}, is not a number"
                 + (f", nor are {others:,} other cells" if others else "")
-                + f". Write numbers like -1234{self.decimal}5 and missing values as NA, below a single header row."
+                + f". Write numbers like -1234{self.decimal}5, and missing values as NA. "
+                "The table must have a single header row."
             )
         if columns[-1] - columns[0] + 1 == len(columns):
             return self.values[:, columns[0] : columns[-1] + 1]
@@ -71,51 +73,46 @@ def from_rows(
     cells = np.full((len(body), max([len(header.names), *map(len, body)])), "", dtype=object)
     for i, row in enumerate(body):
         cells[i, : len(row)] = row
-    table = _blank(header, cells.shape, decimal)
+    table = _headed(header, np.empty(cells.shape, order="F"), decimal)
     for column, heading in enumerate(table.header):
-        if keep_text(column, heading) or not _cast(cells[:, column], table.values[:, column], decimal):
+        if keep_text(column, heading) or not cast(
+            cells[:, column].tolist(), table.values[:, column], decimal
+        ):
             table.set_text(column, cells[:, column])
     return _tidy(table)
 
 
 def from_frame(frame: pd.DataFrame, header: Header, keep_text: KeepText, decimal: str = ".") -> Table:
     """The table whose columns pandas has already typed."""
-    table = _blank(header, frame.shape, decimal)
-    numeric = np.array(
-        [kind.kind in "iuf" and not keep_text(j, table.header[j]) for j, kind in enumerate(frame.dtypes)]
-    )
-    table.values[:, numeric] = frame.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan)
-    for column in np.flatnonzero(~numeric):
-        cells = frame.iloc[:, column].to_numpy(dtype=object, na_value=None)
+    frame, text = frame.copy(deep=False), {}
+    for column, (kind, heading) in enumerate(
+        zip(frame.dtypes, chain(header.names, repeat("")), strict=False)
+    ):
+        if kind.kind not in "iuf" or keep_text(column, heading):
+            text[column] = frame.iloc[:, column].to_numpy(dtype=object, na_value=None)
+            frame.isetitem(column, np.zeros(len(frame)))
+    table = _headed(header, np.require(frame.to_numpy(dtype=float), requirements="W"), decimal)
+    for column, cells in text.items():
         if decimal != ".":  # pandas types a long column in pieces, and some may have become numbers
-            cells = [str(cell).replace(".", decimal) if isinstance(cell, float) else cell for cell in cells]
-        table.set_text(int(column), cells)
+            cells = [as_text(c).replace(".", decimal) if isinstance(c, float) else c for c in cells]
+        table.set_text(column, cells)
     return _tidy(table)
 
 
-def _blank(header: Header, shape: tuple[int, ...], decimal: str) -> Table:
-    names = header.names + [""] * (shape[1] - len(header.names))
-    return Table(names, np.empty(shape, order="F"), np.arange(shape[0]) + header.row + 2, decimal)
-
-
-def _cast(cells: np.ndarray, out: Floats, decimal: str) -> bool:
-    """The quick way, for a column of plain numbers. The cast alone would also take TRUE and 1_2."""
-    if decimal != "." or not len(cells) or isinstance(cells[0], bool) or "_" in str(cells[0]):
-        return False
-    try:
-        out[:] = cells
-    except (ValueError, TypeError):
-        return False
-    return True
+def _headed(header: Header, values: Floats, decimal: str) -> Table:
+    names = header.names + [""] * (values.shape[1] - len(header.names))
+    return Table(names, values, np.arange(len(values)) + header.row + 2, decimal)
 
 
 def _tidy(table: Table) -> Table:
     """Drop blank rows and comment lines."""
-    keep = ~np.isnan(table.values[:, 1:]).all(axis=1)
-    for row in np.flatnonzero(~keep):
+    keep = np.ones(len(table.values), dtype=bool)
+    suspects = np.flatnonzero(np.isnan(table.values[:, 1:][:, -2:]).all(axis=1))
+    for row in suspects[np.isnan(table.values[suspects, 1:]).all(axis=1)]:
         first = table.text[0][row] if 0 in table.text else as_text(table.values[row, 0])
         if is_comment(first):
             table.comments.append(first)
+            keep[row] = False
         else:
             keep[row] = bool(first) or any(cells[row] for cells in table.text.values())
     table.keep_rows(keep)
