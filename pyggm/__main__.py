@@ -1,0 +1,6 @@
+"""`python -m pyggm`."""
+
+from pyggm.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="pyggm")
