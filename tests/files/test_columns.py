@@ -63,15 +63,33 @@ def test_entrez_numbers_name_columns(saved):
     assert data.columns.tolist() == ["7157", "672", "1"]
 
 
-def test_numbers_under_an_unknown_first_heading_are_reported_if_taken_for_names(saved):
+def test_numbers_under_an_unknown_first_heading_are_not_silently_names(saved):
+    path = saved("rat,x,y\n12,0.5,1.5\n7,2.5,3.5\n31,4.5,5.5\n")
+    with pytest.raises(InputError, match="'rat' could be sample names or a variable"):
+        read(path, "columns")
     with pytest.warns(PyggmWarning, match="column 'rat' as row names"):
-        data = read(saved("rat,x,y\n12,0.5,1.5\n7,2.5,3.5\n31,4.5,5.5\n"), "columns")
-    assert data.index.tolist() == ["12", "7", "31"]
+        assert read(path, "rows").columns.tolist() == ["12", "7", "31"]
 
 
-def test_a_table_without_row_names_keeps_its_first_column(saved):
-    data = read(saved("x,y,z\n12,5,1\n7,2,3\n31,4,5\n"), "columns")
-    assert data["x"].to_dict() == {"1": 12, "2": 7, "3": 31}
+@pytest.mark.parametrize(
+    ("content", "first"),
+    [
+        ("x,y,z\n12,5,1\n7,2,3\n31,4,5\n", [12, 7, 31]),
+        ("g1,g2,g3\n12,0,1\n7,0,1\n31,4,5\n", [12, 7, 31]),
+        ("age,y,z\n12,0.5,1\n7,0.2,1\n31,4,5\n", [12, 7, 31]),
+        ("protein,fat\n1.5,5\n7,2\n31,4\n", [1.5, 7, 31]),
+    ],
+)
+def test_a_table_without_row_names_keeps_its_first_column(saved, content, first):
+    assert read(saved(content), "columns").iloc[:, 0].to_dict() == dict(zip("123", first, strict=True))
+
+
+@pytest.mark.parametrize("header", ["a,b,c\n", "thing,a,b,c\n\n", ",a,b,c\n\n"])
+def test_an_odd_first_row_is_not_taken_for_the_header(saved, header):
+    data = read(saved(header + "x,null,2,3\ny,4,5,6\n"), "rows")
+    assert (data.index.tolist(), data.columns.tolist()) == (["a", "b", "c"], ["x", "y"])
+    with pytest.raises(InputError, match=r"'oops' .* column 'a'"):
+        read(saved(header + "x,oops,2,3\ny,4,5,6\n"), "rows")
 
 
 def test_a_bad_cell_does_not_turn_a_first_column_into_names(saved):

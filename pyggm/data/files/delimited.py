@@ -4,7 +4,7 @@ import csv
 import gzip
 import re
 import warnings
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -169,14 +169,14 @@ def _separator(lines: Sequence[str]) -> str:
 
 
 def _decimal_mark(rows: Sequence[Sequence[str]], separator: str) -> str:
-    """The mark that numbers plainly use. 1,234 and 1.234 decide nothing, since they could be thousands."""
+    """The commoner mark. 1,234 and 1.234 decide nothing, since they could be thousands."""
     columns = list(islice(zip_longest(*rows, fillvalue=""), 1, 30))
     fractions = [match for column in columns for match in map(_FRACTION.fullmatch, column) if match]
-    if sure := Counter(match[1] for match in fractions if not _GROUPED.fullmatch(match[0])):
-        return sure.most_common(1)[0][0]
-    if not any(match[1] == "." for match in fractions):
-        return "," if separator == ";" else "."
-    if separator != ",":
+    commas = [match[0] for match in fractions if match[1] == ","]
+    points = [match[0] for match in fractions if match[1] == "."]
+    if len(commas) > len(points) or not points:
+        return "," if separator == ";" or not all(map(_GROUPED.fullmatch, commas)) else "."
+    if separator != "," and all(map(_GROUPED.fullmatch, points)):
         _refuse_thousands_points(columns)
     return "."
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pyggm.data.files import headings
-from pyggm.data.files.values import is_numeral
+from pyggm.data.files.values import MISSING, is_numeral
 from pyggm.errors import InputError
 
 Row = Sequence[str]
@@ -33,15 +33,11 @@ def usual_width(widths: Iterable[int]) -> int:
     return max(counts, key=lambda width: counts[width] * (width - 1), default=0)
 
 
-def looks_like_header(row: Row, below: Row) -> bool:
-    """It has a blank corner, a well-known first heading, or text above a number."""
-    return (
-        not row[0]
-        or headings.is_identifier(row[0])
-        or any(
-            a and is_numeral(b) and not is_numeral(a) and a != "NA" for a, b in zip(row, below, strict=False)
-        )
-    )
+def _looks_like_header(row: Row, below: Row) -> bool:
+    """It has a well-known first heading, or words above most of the next row's numbers."""
+    over_numbers = [a for a, b in zip(row[1:], below[1:], strict=False) if is_numeral(b)]
+    words = sum(cell not in MISSING and not is_numeral(cell) for cell in over_numbers)
+    return headings.is_identifier(row[0]) or 2 * words > len(over_numbers)
 
 
 def find_header(rows: Sequence[Row]) -> Header:
@@ -55,11 +51,11 @@ def find_header(rows: Sequence[Row]) -> Header:
     first = _past_export_details(rows, full)
     below = next((rows[i] for i in full if i > first), [])
     above = [i for i in filled if i < first]
-    if above and not looks_like_header(rows[first], below):
+    if above and rows[first][0] and not _looks_like_header(rows[first], below):
         # A header that was passed over: R's, which is one field short, or one that starts with #.
         names = list(rows[above[-1]])
         if is_comment(names[0]):
-            if extent(names) == width and (names[0][1:2] != " " or looks_like_header(names, rows[first])):
+            if extent(names) == width and (names[0][1:2] != " " or _looks_like_header(names, rows[first])):
                 return Header([names[0].lstrip("#! "), *names[1:]], above[-1])
         elif extent(names) == width - 1 and (len(names) < len(rows[first]) or width > 3):
             first = above[-1]
@@ -77,7 +73,7 @@ def _spans(row: Row, width: int) -> bool:
 def _past_export_details(rows: Sequence[Row], full: list[int]) -> int:
     """In a narrow table a title may be as wide as the header. A blank row then stands between them."""
     for i, below in zip(full[1:8], [*full[2:], None], strict=False):
-        if not any(rows[i - 1]) and looks_like_header(rows[i], rows[below] if below else []):
+        if not any(rows[i - 1]) and _looks_like_header(rows[i], rows[below] if below else []):
             return full[0] if headings.is_identifier(rows[full[0]][0]) else i
     return full[0] if full else next(i for i, row in enumerate(rows) if any(row))
 

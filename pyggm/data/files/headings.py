@@ -28,6 +28,7 @@ _NOTE = "(gene|sample)?description|notes?|comments?|remarks?"
 
 is_note = _one_of(_NOTE)
 is_symbol = _one_of(_SYMBOL)
+is_gene = _one_of(_GENE)
 is_identifier = _one_of(_SYMBOL, _GENE, _SAMPLE, _ROW)
 
 # With variables in rows, these columns are not samples, even if they hold numbers.

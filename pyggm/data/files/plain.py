@@ -32,6 +32,7 @@ class Layout:
     data_columns: list[int]
     annotation_columns: list[int] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    names_could_be_data: bool = False
 
     def row_names(self) -> list[str]:
         if self.name_column is None:
@@ -51,6 +52,11 @@ class Layout:
 
     def frame(self, variables: str) -> pd.DataFrame:
         values, table, about = self.values(), self.table, self.annotation_columns
+        if self.names_could_be_data and variables == "columns":
+            raise InputError(
+                f"the numbers in column {table.header[self.name_column or 0]!r} could be sample names or a "
+                "variable. If they are names, head the column 'id'; if not, put a column of names before it."
+            )
         annotation = headed([table.header[j] for j in about], [table.texts(j) for j in about])
         for note in self.notes:
             report(note)
@@ -74,8 +80,12 @@ def lay_out(table: Table, variables: str, expected: int = 0) -> Layout:
         j for j in columns if roles.is_text(table, j) or roles.is_known_label(table, j, variables, columns[0])
     ]
     first = columns[0]
-    if first not in labels and (not table.header[first] or roles.holds_identifiers(table, first, columns)):
-        labels.insert(0, first)
+    unsure = False
+    if first not in labels:
+        sure = not table.header[first] or roles.is_written_as_names(table, first)
+        unsure = not sure and roles.could_be_names(table, columns)
+        if sure or unsure:
+            labels.insert(0, first)
     if len(labels) > 1 and roles.only_counts_rows(table, labels[0], labels[1]):
         columns.remove(labels.pop(0))
     candidates = [j for j in labels if not roles.DESCRIBES[variables](table.header[j])]
@@ -86,7 +96,7 @@ def lay_out(table: Table, variables: str, expected: int = 0) -> Layout:
     data = sorted(set(columns) - set(labels))
     if variables == "rows" and (stray := roles.stray_whole_columns(table, data)):
         labels, data = sorted(labels + stray), [j for j in data if j not in stray]
-    layout = Layout(table, name, data, [j for j in labels if j != name], notes)
+    layout = Layout(table, name, data, [j for j in labels if j != name], notes, unsure)
     _require_headings(layout)
     layout.notes += _doubts(layout, variables, expected)
     return layout
@@ -142,7 +152,9 @@ def _doubts(layout: Layout, variables: str, expected: int) -> list[str]:
     if name is None:
         if variables == "rows":
             doubts.append("No column names the variables, so they are numbered. If one does, head it 'id'.")
-    elif roles.may_be_data(table, name):
+    elif table.header[name] and not (
+        headings.is_identifier(table.header[name]) or roles.is_text(table, name)
+    ):
         doubts.append(
             f"Read the numbers in column {table.header[name]!r} as row names. "
             "If they are data, put a column of names before them."

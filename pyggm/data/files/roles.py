@@ -4,7 +4,7 @@ import numpy as np
 
 from pyggm.data.files import headings
 from pyggm.data.files.table import Table
-from pyggm.data.files.values import all_whole, is_numeral
+from pyggm.data.files.values import all_whole, is_numeral, is_padded
 from pyggm.runtime.arrays import Floats
 
 DESCRIBES = {"rows": headings.describes_variables, "columns": headings.describes_samples}
@@ -14,7 +14,8 @@ def is_known_label(table: Table, column: int, variables: str, first: int) -> boo
     """By its heading. But fractions under "protein", or under the fly gene "run", are measurements."""
     heading = table.header[column]
     if headings.is_identifier(heading):
-        return column == first or all_whole(table.values[:, column])
+        names_rows = column == first and (variables == "rows" or not headings.is_gene(heading))
+        return names_rows or all_whole(table.values[:, column])
     return DESCRIBES[variables](heading) and (variables == "rows" or all_whole(table.values[:, column]))
 
 
@@ -32,15 +33,22 @@ def is_text(table: Table, column: int) -> bool:
 def _are_identifiers(table: Table, column: int) -> bool:
     values = table.values[:, column]
     values = values[~np.isnan(values)]
-    return all_whole(values) and len(np.unique(values)) > 0.9 * len(values)
+    return all_whole(values) and len(np.unique(values)) > 0.99 * len(values)
 
 
-def holds_identifiers(table: Table, first: int, columns: list[int]) -> bool:
-    """Numbers under an unknown heading are names if like 007, or whole and distinct as no others are."""
-    if any(len(text) > 1 and text[0] == "0" and text.isdecimal() for text in table.texts(first)):
-        return True
-    return _are_identifiers(table, first) and (
-        counts_up(table.values[:, first]) or not any(_are_identifiers(table, j) for j in columns[1:])
+def is_written_as_names(table: Table, column: int) -> bool:
+    """Numbers like 007, or like 101, 102, 103."""
+    return counts_up(table.values[:, column]) or any(map(is_padded, table.texts(column)))
+
+
+def could_be_names(table: Table, columns: list[int]) -> bool:
+    """Whether the first column's numbers are whole and distinct as no others are, under an unlike heading."""
+    heading, *others = (table.header[j].rstrip("0123456789") for j in columns)
+    return (
+        heading not in others
+        and not headings.is_quantity(heading)
+        and _are_identifiers(table, columns[0])
+        and not any(_are_identifiers(table, j) for j in columns[1:])
     )
 
 
@@ -69,9 +77,3 @@ def stray_whole_columns(table: Table, data: list[int]) -> list[int]:
         return []
     varied = (i for i in whole if len(set(top[:, i][top[:, i] > 0])) > 0.8 * len(top))
     return [data[i] for i in varied if all_whole(table.values[:, data[i]])]
-
-
-def may_be_data(table: Table, name_column: int) -> bool:
-    heading, values = table.header[name_column], table.values[:, name_column]
-    numeric = 2 * int(np.isnan(values).sum()) < len(values)
-    return bool(heading) and numeric and not (headings.is_identifier(heading) and all_whole(values))

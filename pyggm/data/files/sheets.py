@@ -16,7 +16,7 @@ from pyggm.data.files.result import entries, headed
 from pyggm.data.files.sources import read_sheet
 from pyggm.data.files.spreadsheet import unguard
 from pyggm.data.files.table import Table
-from pyggm.data.files.values import MISSING, is_numeral
+from pyggm.data.files.values import MISSING, is_numeral, is_padded
 from pyggm.data.labels import listing
 from pyggm.errors import InputError
 
@@ -118,7 +118,7 @@ def _is_label(table: Table, column: int) -> bool:
     heading, cells = table.header[column], [cell for cell in table.text[column] if cell not in MISSING]
     if headings.is_category(heading) or headings.is_identifier(heading):
         return True
-    if not headings.is_quantity(heading) and any(c[0] == "0" and c.isdecimal() and c != "0" for c in cells):
+    if not headings.is_quantity(heading) and any(map(is_padded, cells)):
         return True
     return 2 * sum(map(is_numeral, cells)) <= len(cells)
 

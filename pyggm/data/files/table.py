@@ -52,11 +52,11 @@ class Table:
         faults = {j: self.not_numbers[j] for j in columns if j in self.text and self.not_numbers[j].any()}
         if faults:
             row, column = min((int(fault.argmax()), j) for j, fault in faults.items())
-            others = sum(int(fault.sum()) for fault in faults.values()) - 1
+            count = sum(int(fault.sum()) for fault in faults.values())
             raise InputError(
                 f"{self.text[column][row][:40]!r} in row {self.row_numbers[row]} ({names[row]!r}), column "
                 f"{self.header[column]!r}, is not a number"
-                + (f", nor are {others:,} other cells" if others else "")
+                + (f" (the first of {count:,} such cells)" if count > 1 else "")
                 + f". Write numbers like -1234{self.decimal}5, and missing values as NA. "
                 "The table must have a single header row."
             )
@@ -91,7 +91,8 @@ def from_frame(frame: pd.DataFrame, header: Header, keep_text: KeepText, decimal
         if kind.kind not in "iuf" or keep_text(column, heading):
             text[column] = frame.iloc[:, column].to_numpy(dtype=object, na_value=None)
             frame.isetitem(column, np.zeros(len(frame)))
-    table = _headed(header, np.require(frame.to_numpy(dtype=float), requirements="W"), decimal)
+    values = frame.to_numpy(dtype=float, na_value=np.nan)
+    table = _headed(header, np.require(values, requirements="W"), decimal)
     for column, cells in text.items():
         if decimal != ".":  # pandas types a long column in pieces, and some may have become numbers
             cells = [as_text(c).replace(".", decimal) if isinstance(c, float) else c for c in cells]

@@ -71,6 +71,11 @@ def is_numeral(text: str) -> bool:
     return _NUMERAL.fullmatch(text) is not None
 
 
+def is_padded(text: str) -> bool:
+    """Only labels are written with leading zeros."""
+    return len(text) > 1 and text[0] == "0" and text.isdecimal()
+
+
 def all_whole(values: Floats) -> bool:
     """Missing values aside. The first row usually settles it."""
     return all(((part == np.rint(part)) | np.isnan(part)).all() for part in (values[:1], values))
