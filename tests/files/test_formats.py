@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 from scipy.io import mmwrite
 
-from pyggm.data.files import read, result
+from pyggm.data.files import read, read_anndata, result
 from pyggm.errors import InputError, PyggmWarning
 
 GCT = "#1.2\t\t\t\n2\t2\t\t\nName\tDescription\ta\tb\n7157\t1\t1.5\t\n007\tna\t3\t4\n"
@@ -131,6 +131,9 @@ def test_h5ad(tmp_path, store):
     np.testing.assert_array_equal(data, COUNTS)
     assert data.attrs["annotation"] == {"length": {"NA": "10", "007": "20", "x": "30"}}
     assert data.attrs["sample_annotation"] == {"batch": {"a": "1", "b": "2", "c": None}}
+    assert read_anndata(tmp_path / "cells.h5ad").obs["batch"].cat.categories.tolist() == [1, 2]
+    with pytest.raises(InputError, match="no such file"):
+        read_anndata(tmp_path / "absent.h5ad")
 
 
 @pytest.mark.parametrize(

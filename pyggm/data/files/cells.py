@@ -2,13 +2,14 @@
 
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from pyggm.data.files.delimited import open_text
-from pyggm.data.files.reporting import report, unreadable
+from pyggm.data.files.reporting import FilePath, reading, report, unreadable
 from pyggm.data.files.result import labelled
 from pyggm.data.files.values import as_text
 from pyggm.data.labels import listing
@@ -16,14 +17,24 @@ from pyggm.errors import InputError
 from pyggm.runtime.optional import require
 
 
-def read_h5ad(path: Path) -> pd.DataFrame:
+def read_anndata(path: FilePath) -> Any:
+    """The AnnData in an h5ad file, for its layers and typed `.obs`."""
+    with reading(path) as file:
+        return _open_h5ad(file)
+
+
+def _open_h5ad(path: Path) -> Any:
     anndata = require("anndata", "Reading h5ad files")
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "(Variable|Observation) names are not unique")
         try:
-            adata = anndata.read_h5ad(path)
+            return anndata.read_h5ad(path)
         except (KeyError, TypeError, ValueError) as error:
             raise unreadable(error) from error
+
+
+def read_h5ad(path: Path) -> pd.DataFrame:
+    adata = _open_h5ad(path)
     if adata.X is None:
         raise InputError("it has no X. Read it with anndata, and pass that to fit with layer=.")
     samples, variables = (list(map(str, names)) for names in (adata.obs_names, adata.var_names))
