@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from pyggm.api import select_graph as select_graph
     from pyggm.data.files import read as read
     from pyggm.graph import Graph as Graph
+    from pyggm.inference import edge_significance as edge_significance
     from pyggm.model import GraphicalModel as GraphicalModel
     from pyggm.model import load as load
     from pyggm.simulation import simulate as simulate
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Graph": "graph",
     "GraphicalModel": "model",
+    "edge_significance": "inference",
     "fit": "api",
     "fit_covariance": "api",
     "load": "model",

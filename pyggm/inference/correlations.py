@@ -1,0 +1,76 @@
+"""Tests of the partial correlation between a variable and each of its neighbours."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betainc
+
+from pyggm.runtime.arrays import Floats
+
+_TINY = 1e-100
+
+
+class Partials(NamedTuple):
+    """Partial correlations, with what their null distributions depend on. The arrays have one shape."""
+
+    correlation: Floats
+    given: Floats  # how many variables were regressed out
+    spikiness: Floats  # κ, which is zero for Gaussian variables
+
+    def p_values(self, freedom: int, inflation: float) -> Floats:
+        """Student's two-sided test, after discounting what a few coinciding large values would explain.
+
+        A sum with skewness κ, or excess kurtosis κ², has a tail like a Poisson count of mean 1/κ². Its
+        deviance at z standard deviations is z² · 2((1 + κz) log(1 + κz) − κz)/(κz)², as in Bennett's bound.
+        """
+        left = (freedom - 1 - self.given) / inflation
+        squared = np.minimum(self.correlation**2, 1)
+        x = np.maximum(self.spikiness * np.sqrt(squared * (left + 1)), 1e-6)
+        discount = np.minimum(2 * ((1 + x) * np.log1p(x) - x) / x**2, 1)
+        return betainc(left / 2, 0.5, 1 - squared * discount)
+
+
+def shapes(rows: Floats) -> Floats:
+    """The skewness and the excess kurtosis along the last axis, which they replace."""
+    squares, n = rows * rows, rows.shape[-1]
+    variance = np.maximum(np.einsum("...s->...", squares) / n, _TINY)
+    third, fourth = (np.einsum("...s,...s->...", squares, other) / n for other in (rows, squares))
+    return np.stack([third / variance**1.5, fourth / variance**2 - 3], axis=-1)
+
+
+def spikiness(first: Floats, second: Floats, correlation: Floats, n: int) -> Floats:
+    """κ for the correlation of two unrelated variables with these shapes, toward the observed side."""
+    skewness = first[..., 0] * second[..., 0] * np.sign(correlation)
+    kurtosis = np.maximum(first[..., 1], 0) * np.maximum(second[..., 1], 0)
+    return np.maximum(skewness, np.sqrt(kurtosis)) / np.sqrt(n)
+
+
+def given_the_rest(stack: Floats, gram: Floats) -> tuple[Partials, Floats]:
+    """Row 0 of each star with every other row, given the rest; and row 0's unit residual on them all.
+
+    With P the inverse Gram matrix, the rows of PX, scaled to unit length, are each variable's residuals on
+    all the others. If e and f are two of those and r their partial correlation, then e + rf and f + re are
+    proportional to the pair's residuals on the rest.
+    """
+    inverse = np.linalg.inv(gram)
+    lengths = np.sqrt(np.einsum("bii->bi", inverse))
+    residuals = (inverse / lengths[:, :, None]) @ stack
+    centre, others = residuals[:, :1], residuals[:, 1:]
+    r = -inverse[:, 0, 1:] / (lengths[:, :1] * lengths[:, 1:])
+    pair = shapes(centre + r[..., None] * others), shapes(others + r[..., None] * centre)
+    return Partials(r, np.full(r.shape, r.shape[1] - 1.0), spikiness(*pair, r, stack.shape[2])), centre[:, 0]
+
+
+def on_entry(gram: Floats) -> tuple[Floats, Floats]:
+    """Each neighbour's partial correlation as it enters a forward regression, and how many came before it."""
+    count, size, _ = gram.shape
+    gram, stars = gram.copy(), np.arange(count)
+    correlations, steps = np.zeros((count, size - 1)), np.full((count, size - 1), -1.0)
+    for step in range(size - 1):
+        lengths = np.sqrt(np.maximum(np.einsum("bii->bi", gram), _TINY))
+        current = gram[:, 0, 1:] / (lengths[:, :1] * lengths[:, 1:])
+        best = np.where(steps < 0, np.abs(current), -1).argmax(axis=1)
+        correlations[stars, best], steps[stars, best] = current[stars, best], step
+        pivot = gram[stars, best + 1] / lengths[stars, best + 1, None]
+        gram -= pivot[:, :, None] * pivot[:, None, :]
+    return correlations, steps
