@@ -1,7 +1,9 @@
 """The symbolic analysis: all that depends on a matrix's pattern and not on its values."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import psutil
@@ -13,11 +15,13 @@ from pyggm.chordal.partition import Cost, split_off_core, supernodes
 from pyggm.chordal.pattern import Pattern
 from pyggm.chordal.tree import Tree, elimination_tree, places
 from pyggm.errors import TooLargeError
+from pyggm.runtime import threads
 from pyggm.runtime.arrays import Floats, Ints
 
 # Two factors, the inverse and a derivative are alive at once, beside the index maps or the core's panels.
 _BYTES_PER_ENTRY = 48
 _BYTES_PER_CORE_CELL = 32
+_SMALLEST_THREADED_BLOCK = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +57,10 @@ class Analysis:
     def tallest_panel(self) -> int:
         """Among the supernodes before the core."""
         return int(np.diff(self.layout.column_start[: self.core_start + 1]).max(initial=0))
+
+    def blas(self) -> AbstractContextManager[Any]:
+        """A context with as many BLAS threads as the factor's blocks can keep busy."""
+        return threads.large_blas(max(self.core_size, self.tallest_panel) >= _SMALLEST_THREADED_BLOCK)
 
     def spread(self, entries: Floats) -> Floats:
         """The matrix with these entries on the pattern, in the layout."""

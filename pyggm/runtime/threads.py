@@ -38,6 +38,11 @@ def blas_threads(threads: int) -> AbstractContextManager[Any]:
     return nullcontext() if _in_pool.get() else _blas().limit(limits=threads)
 
 
+def large_blas(worthwhile: bool) -> AbstractContextManager[Any]:
+    """Give BLAS every thread that the caller may use, if the blocks are large enough to share."""
+    return blas_threads(min(count(), _usable_cores())) if worthwhile else nullcontext()
+
+
 @contextmanager
 def limit(n_jobs: int | None) -> Iterator[None]:
     """Use `n_jobs` threads within the block. None keeps the current count, and -1 is every core."""
@@ -45,7 +50,7 @@ def limit(n_jobs: int | None) -> Iterator[None]:
         raise InputError(f"n_jobs must be a positive whole number, or None for every core, not {n_jobs!r}.")
     token = _limit.set(count() if n_jobs is None else _usable_cores() if n_jobs == -1 else int(n_jobs))
     try:
-        with blas_threads(min(count(), _usable_cores())):
+        with large_blas(True):
             yield
     finally:
         _limit.reset(token)

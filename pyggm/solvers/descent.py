@@ -1,25 +1,22 @@
-"""The loop that both solvers share: continuation from I towards S, and a line search that repairs its steps."""
+"""The loop that both solvers share: continuation from I towards S."""
 
 import numpy as np
 import scipy.sparse as sp
 
 from pyggm.chordal.analysis import analyze
 from pyggm.chordal.pattern import Pattern
-from pyggm.runtime import progress
+from pyggm.runtime import progress, threads
 from pyggm.runtime.arrays import Floats
 from pyggm.solvers.existence import NEGLIGIBLE_GAP, completion_gap, diverging_variables, is_unbounded
 from pyggm.solvers.likelihood import Likelihood, Point
+from pyggm.solvers.line_search import LineSearch
+from pyggm.solvers.preconditioner import Preconditioner
 from pyggm.solvers.repair import Repair
 from pyggm.solvers.results import Convergence, Estimate, NoCompletion
 from pyggm.solvers.settings import METHODS, SolverSettings
 from pyggm.solvers.spectrum import largest_eigenvalue
 
 _LEVELS = (0.4, 0.7, 0.85, 0.925, 0.963, 0.981, 1.0)
-_SUFFICIENT_DECREASE = 0.15
-_BACKTRACK = 0.35
-_SHORTEST_STEP = 1e-9
-_ROUGH_DECREMENT = 0.05  # above this, a float32 core is accurate enough
-_SMALLEST_ROUGH_CORE = 600
 
 
 def maximize_likelihood(rows: Floats, adjacency: sp.csr_array, settings: SolverSettings) -> Estimate:
@@ -30,7 +27,8 @@ def maximize_likelihood(rows: Floats, adjacency: sp.csr_array, settings: SolverS
     variance = 1 + settings.ridge
     likelihood = Likelihood(rows, analysis, 1 / variance)
     repair = Repair(likelihood, floor=variance / (largest_eigenvalue(rows) + settings.ridge))
-    point, residuals, converged = _descend(likelihood, repair, settings, settings.tol / variance)
+    with threads.blas_threads(1):  # The factor's large blocks ask for threads; idle ones would only spin.
+        point, residuals, converged = _descend(likelihood, repair, settings, settings.tol / variance)
 
     order, pattern = analysis.order, analysis.pattern
     precision = Pattern(len(order), order[pattern.rows], order[pattern.columns]).matrix(
@@ -50,9 +48,11 @@ def maximize_likelihood(rows: Floats, adjacency: sp.csr_array, settings: SolverS
 def _descend(
     likelihood: Likelihood, repair: Repair, settings: SolverSettings, tol: float
 ) -> tuple[Point, list[float], bool]:
-    method = METHODS[settings.solver](likelihood, tol)
+    preconditioner = Preconditioner(likelihood)
+    method = METHODS[settings.solver](likelihood, preconditioner, tol)
+    search = LineSearch(preconditioner, repair)
     point, stage = _start(likelihood, repair)
-    residuals, step = [point.residual], 1.0
+    residuals = [point.residual]
     with progress.bar("Fitting", None, "step") as bar:
         for _ in range(settings.max_iter or method.max_iter):
             if is_unbounded(point) or _is_optimal(point, tol, NEGLIGIBLE_GAP):
@@ -61,12 +61,12 @@ def _descend(
             gradient = target - point.covariance
             direction = method.direction(point, gradient)
             decrement = likelihood.inner(gradient, direction)
-            accepted, step = _search(point, target, direction, decrement, min(1.0, 2 * step), repair)
+            accepted, decrease = search(point, target, direction, decrement)
             if accepted is None:
                 break
             method.observe(point, accepted)
             point = accepted
-            if _LEVELS[stage] < 1 and method.ready_for_next_level(step, decrement):
+            if _LEVELS[stage] < 1 and method.ready_for_next_level(decrease, decrement):
                 stage += 1
             residuals.append(point.residual)
             bar.set_postfix_str(f"residual {point.residual:.0e}", refresh=False)
@@ -95,29 +95,3 @@ def _start(likelihood: Likelihood, repair: Repair) -> tuple[Point, int]:
     point = point or likelihood.at(as_if_tree(0.0))
     assert point is not None
     return point, 1
-
-
-def _search(
-    point: Point, target: Floats, direction: Floats, decrement: float, step: float, repair: Repair
-) -> tuple[Point | None, float]:
-    """Backtrack along −direction. None if no step decreases the objective."""
-    likelihood = point.likelihood
-    rough = decrement > _ROUGH_DECREMENT and likelihood.analysis.core_size >= _SMALLEST_ROUGH_CORE
-    while step > _SHORTEST_STEP:
-        precision = point.precision - step * direction
-        # Within the Hessian's unit ball K stays positive definite, and changes in f near its rounding error.
-        inside_ball = step * step * decrement < 1 and step * decrement < 1
-        trial = likelihood.at(
-            precision if inside_ball else repair(precision, target, point), rough and step > 0.01
-        )
-        if trial is not None:
-            if inside_ball:
-                change = step * (likelihood.inner(trial.covariance - target, direction) - decrement) / 2
-            else:
-                change = trial.value(target) - point.value(target)
-            if change <= -_SUFFICIENT_DECREASE * step * decrement:
-                return trial, step
-        if not inside_ball:
-            repair.reconsider()
-        step *= _BACKTRACK
-    return None, step

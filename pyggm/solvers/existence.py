@@ -5,6 +5,8 @@ import numpy as np
 from pyggm.runtime.arrays import Ints
 from pyggm.solvers.likelihood import Point
 
+NEGLIGIBLE_GAP = 1e-3
+_ENTRIES_PER_BLOCK = 10**7
 # Past this, 1 / K_ii² is below the rounding error of the Hessian's entries.
 _LARGEST_PRECISION = 1e9
 
@@ -24,10 +26,6 @@ def completion_gap(point: Point) -> float:
     filled = np.cumsum(np.add.reduceat(np.diff(error.indptr)[error.indices], error.indptr[:-1]))
     blocks = np.split(np.arange(likelihood.p), np.flatnonzero(np.diff(filled // _ENTRIES_PER_BLOCK)) + 1)
     return sum(float((precision[rows] @ error).multiply(error[rows] @ precision).sum()) for rows in blocks)
-
-
-NEGLIGIBLE_GAP = 1e-3
-_ENTRIES_PER_BLOCK = 10**7
 
 
 def is_unbounded(point: Point) -> bool:

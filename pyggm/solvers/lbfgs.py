@@ -16,8 +16,8 @@ class LimitedMemoryBFGS:
     typical_gradients = 200
     max_iter = 10_000
 
-    def __init__(self, likelihood: Likelihood, tol: float) -> None:
-        self._inner, self._precondition = likelihood.inner, Preconditioner(likelihood)
+    def __init__(self, likelihood: Likelihood, precondition: Preconditioner, tol: float) -> None:
+        self._inner, self._precondition = likelihood.inner, precondition
         self._pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=_MEMORY)
         self._stale_steps = _STEPS_PER_REFRESH
         self._opening_decrement = 0.0
@@ -46,7 +46,7 @@ class LimitedMemoryBFGS:
         if curvature > 0:  # as convexity promises, short of rounding
             self._pairs.append((step, change, curvature))
 
-    def ready_for_next_level(self, step: float, decrement: float) -> bool:
+    def ready_for_next_level(self, decrease: float, decrement: float) -> bool:
         self._opening_decrement = self._opening_decrement or decrement
         ready = decrement < 0.1 * self._opening_decrement or decrement < _SETTLED
         if ready:

@@ -48,7 +48,8 @@ class Likelihood:
         """None outside the positive definite cone. A `rough` point may factorise the core in float32."""
         well_scaled = precision[: self.p].max() < _LARGEST_FLOAT32_PRECISION
         cheap_type = np.float32 if well_scaled else np.float64
-        factor = factorize(self.analysis, precision, cheap_type if rough else np.float64)
+        with self.analysis.blas():
+            factor = factorize(self.analysis, precision, cheap_type if rough else np.float64)
         return Point(self, precision, factor, cheap_type) if factor else None
 
 
@@ -62,7 +63,8 @@ class Point:
     @cached_property
     def _inverse(self) -> SelectedInverse:
         self.likelihood.gradients += 1
-        return selected_inverse(self.factor)
+        with self.likelihood.analysis.blas():
+            return selected_inverse(self.factor)
 
     @cached_property
     def covariance(self) -> Floats:
@@ -80,7 +82,8 @@ class Point:
 
         def product(direction: Floats) -> Floats:
             self.likelihood.hessian_products += 1
-            return sandwich(direction)
+            with self.likelihood.analysis.blas():
+                return sandwich(direction)
 
         return product
 

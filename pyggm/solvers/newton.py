@@ -17,8 +17,8 @@ class TruncatedNewton:
     typical_gradients = 22
     max_iter = 200
 
-    def __init__(self, likelihood: Likelihood, tol: float) -> None:
-        self._inner, self._precondition, self._tol = likelihood.inner, Preconditioner(likelihood), tol
+    def __init__(self, likelihood: Likelihood, precondition: Preconditioner, tol: float) -> None:
+        self._inner, self._precondition, self._tol = likelihood.inner, precondition, tol
         self._decrement = np.inf
 
     def direction(self, point: Point, gradient: Floats) -> Floats:
@@ -52,5 +52,6 @@ class TruncatedNewton:
     def observe(self, before: Point, after: Point) -> None:
         """Newton keeps nothing from a step."""
 
-    def ready_for_next_level(self, step: float, decrement: float) -> bool:
-        return step > 0.3
+    def ready_for_next_level(self, decrease: float, decrement: float) -> bool:
+        """Whether the step gained at least half of what the quadratic model promised."""
+        return decrease > decrement / 4

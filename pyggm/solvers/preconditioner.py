@@ -1,49 +1,24 @@
-"""A sparse inverse Cholesky (Vecchia) factor of the Hessian.
+"""An approximate inverse Hessian: local regressions, corrected for the dominant modes.
 
-Up to the weights of the inner product, the Hessian is the covariance C of the statistics x_i x_j:
-C[ij, kl] = Σ_ik Σ_jl + Σ_il Σ_jk. Regressing each statistic on a few earlier ones gives C⁻¹ ≈ U'U, where a
-row of U is one standardised residual. The regressors are picked greedily, so a row is as long as it needs
-to be. Σ near an entry is estimated from seeded draws of the current model.
+With C the covariance of the statistics x_i x_j, and w = 1 on the diagonal and 2 off it, ΣVΣ = ½ C w V.
+Take C ≈ (U'U)⁻¹ + ZZ', with U from `vecchia` and Z from `modes`. With B = UZ, C⁻¹ ≈ U'(I + BB')⁻¹U.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
 
-from pyggm.chordal.substitution import backward
-from pyggm.runtime import threads
-from pyggm.runtime.arrays import Floats, Ints
-from pyggm.runtime.compiling import kernel, subroutine
-from pyggm.runtime.intrinsics import LANE_BYTES, aligned_zeros, at, lane_sum, load, multiply_add, zero_lanes
-from pyggm.solvers.candidates import MOST_CANDIDATES, MOST_VISITED, Neighbors, list_candidates, rank_neighbors
+from pyggm.chordal.substitution import backward, forward
+from pyggm.runtime.arrays import Floats
+from pyggm.runtime.intrinsics import aligned_zeros
+from pyggm.solvers.candidates import rank_neighbors
 from pyggm.solvers.likelihood import Likelihood, Point
+from pyggm.solvers.modes import MODES, ModePairs, leading_modes
+from pyggm.solvers.vecchia import whitening_matrix
 
-_MOST_REGRESSORS = 24
 _DENSE_DEGREE = 6
-_FEWEST_SHARED_ENTRIES = 1000
-_ENTRIES_PER_TURN = 64
+_DOMINANT_VARIANCE = 20
 _SIGNS_OF_BYTE = 1.0 - 2 * np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
-
-
-class _Rows(NamedTuple):
-    """Some rows of U, packed one after another."""
-
-    lengths: Ints
-    columns: Ints
-    weights: Floats
-
-
-class _Scratch(NamedTuple):
-    seen: Ints
-    queue: Ints
-    candidates: Ints
-    local: Ints  # each vertex's number among the candidates' ends, or −1
-    ends: Ints  # of each candidate, in those numbers
-    sigma: Floats  # on those vertices
-    loadings: Floats  # the columns of a pivoted Cholesky factor of C on the candidates
-    variance: Floats  # of each candidate, given those picked
-    covariance: Floats  # of each with the entry itself, given those picked
-    picked: Ints
 
 
 class Preconditioner:
@@ -51,148 +26,61 @@ class Preconditioner:
         self._p, self._pattern = likelihood.p, likelihood.pattern
         self._neighbors = rank_neighbors(likelihood)
         self._draw_count = 256 if 2 * len(likelihood.ends[0]) > _DENSE_DEGREE * self._p else 128
-        self._random_bytes = np.random.default_rng(0).integers(
-            256, size=(self._p, self._draw_count // 8), dtype=np.uint8
-        )
-        self._parts: list[_Rows] = []
+        shape = self._p, self._draw_count // 8
+        self._random_bytes = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
+        self._modes: Floats | None = None
+        self._pairs: ModePairs | None = None
+        self._fitted_to: Floats | None = None
 
     def refresh(self, point: Point) -> None:
+        self._pairs, self._fitted_to = None, point.precision
+        draws = self._draw(point)
+        self._whitening = whitening_matrix(self._pattern, self._neighbors, draws)
+        self._transposed = self._whitening.T
+        if self._p >= 4 * MODES:
+            guess = draws[:, :MODES].astype(float) if self._modes is None else self._modes
+            self._modes = leading_modes(point.factor, guess)
+            if np.square(self._modes[:, -1]).sum() > _DOMINANT_VARIANCE:
+                self._pairs = ModePairs(self._modes, self._whitening, self._pattern)
+
+    def __call__(self, gradient: Floats) -> Floats:
+        whitened = self._whitening @ gradient
+        return self._unwhiten(self._pairs.damp(whitened) if self._pairs else whitened)
+
+    def path(self, point: Point, direction: Floats) -> Callable[[float], Floats]:
+        """K − step·direction, bent so that the dominant modes keep clear of the boundary.
+
+        Relative to K, a step changes the modes' block by E = F'VF, and its Schur complement loses a further
+        F'VΣVF − E² as they rotate. The bend restores that, and turns I − E into (I + E)⁻¹, which is exact
+        for a mode on its own and never reaches zero.
+        """
+        pairs = self._pairs
+        if pairs is None or self._fitted_to is not point.precision:
+            return lambda step: point.precision - step * direction
+        moved = self._pattern.matrix(direction) @ pairs.modes
+        change = pairs.modes.T @ moved
+        whitened = forward(point.factor, moved)
+        rotation = whitened.T @ whitened - change @ change
+        sizes, axes = np.linalg.eigh(change)
+
+        def bent(step: float) -> Floats:
+            shrinkage = np.maximum(step * sizes, -0.5)
+            wanted = step**2 * rotation + (axes * (shrinkage**2 / (1 + shrinkage))) @ axes.T
+            return point.precision - step * direction + self._unwhiten(pairs.smallest_change(wanted))
+
+        return bent
+
+    def _unwhiten(self, whitened: Floats) -> Floats:
+        result = self._transposed @ whitened
+        result[: self._p] *= 2
+        return result
+
+    def _draw(self, point: Point) -> Floats:
+        """Seeded draws from the model, scaled so that draws @ draws.T estimates Σ."""
         draws = aligned_zeros((self._p, self._draw_count), point.cheap_type)
         if self._p <= self._draw_count:
             np.fill_diagonal(draws, 1)  # exact, at no more cost
         else:
             signs = (_SIGNS_OF_BYTE / np.sqrt(self._draw_count)).astype(draws.dtype)
             signs.take(self._random_bytes, axis=0, out=draws.reshape(self._p, -1, 8), mode="clip")
-        self._parts = []
-        worthwhile = len(self._pattern.rows) >= _FEWEST_SHARED_ENTRIES
-        self._parts = threads.share(self._build_rows, backward(point.factor, draws), worthwhile=worthwhile)
-
-    def __call__(self, gradient: Floats) -> Floats:
-        """About H⁻¹ times the gradient: ΣVΣ = ½ C w V, with w = 1 on the diagonal and 2 off it."""
-        result = np.zeros_like(gradient)
-        for rows in self._parts:
-            _add_gram_product(*rows, gradient, result)
-        result[: self._p] *= 2
-        return result
-
-    def _build_rows(self, part: int, parts: int, draws: Floats) -> _Rows:
-        entries = np.arange(len(self._pattern.rows))
-        entries = entries[entries // _ENTRIES_PER_TURN % parts == part]
-        room = len(entries) * (_MOST_REGRESSORS + 1)  # untouched pages cost nothing
-        rows = _Rows(np.empty(len(entries), np.uint8), np.empty(room, np.uint32), np.empty(room))
-        scratch = _Scratch(
-            seen=np.full(self._p, -1),
-            queue=np.empty(MOST_VISITED, np.int64),
-            candidates=np.empty(MOST_CANDIDATES, np.int64),
-            local=np.full(self._p, -1),
-            ends=np.empty(2 * MOST_CANDIDATES, np.int64),
-            sigma=np.empty(MOST_CANDIDATES**2),
-            loadings=np.empty(_MOST_REGRESSORS * MOST_CANDIDATES),
-            variance=np.empty(MOST_CANDIDATES),
-            covariance=np.empty(MOST_CANDIDATES),
-            picked=np.empty(_MOST_REGRESSORS, np.int64),
-        )
-        _regress_entries(
-            entries, self._pattern.rows, self._pattern.columns, self._neighbors, draws, scratch, *rows
-        )
-        return rows
-
-
-@kernel
-def _regress_entries(
-    entries: Ints, first: Ints, second: Ints, graph: Neighbors, draws: Floats, scratch: _Scratch,
-    lengths: Ints, columns: Ints, weights: Floats,
-) -> None:  # fmt: skip
-    filled, picked, least_gain = 0, scratch.picked, 0.5 / draws.shape[1]
-    for row in range(len(entries)):
-        entry = entries[row]
-        count = list_candidates(
-            graph, entry, first[entry], second[entry], scratch.seen, scratch.queue, scratch.candidates
-        )
-        size = _local_covariance(first, second, count, draws, scratch)
-        length = _pick_regressors(count, size, least_gain, scratch)
-        # Back-substitution turns the entry's loadings on the picks into regression coefficients.
-        weight = at(weights, filled)
-        columns[filled + length], weight[length] = entry, 1 / np.sqrt(scratch.covariance[0])
-        for t in range(length - 1, -1, -1):
-            loading = at(scratch.loadings, t * count)
-            total = loading[0] * weight[length]
-            for later in range(t + 1, length):
-                total += loading[picked[later]] * weight[later]
-            columns[filled + t], weight[t] = scratch.candidates[picked[t]], -total / loading[picked[t]]
-        lengths[row] = length + 1
-        filled += length + 1
-
-
-@subroutine
-def _local_covariance(first: Ints, second: Ints, count: int, draws: Floats, scratch: _Scratch) -> int:
-    """Number the candidates' ends, estimate Σ among them, and return how many they are."""
-    vertices, local, size, length = at(scratch.queue, 0), at(scratch.local, 0), 0, draws.shape[1]
-    for end in range(2 * count):
-        vertex = second[scratch.candidates[end >> 1]] if end & 1 else first[scratch.candidates[end >> 1]]
-        if local[vertex] < 0:
-            local[vertex], vertices[size] = size, vertex
-            size += 1
-        scratch.ends[end] = local[vertex]
-    sigma = at(scratch.sigma, 0)
-    for u in range(size):
-        local[vertices[u]] = -1
-        for v in range(u + 1):
-            total = zero_lanes(draws)
-            for t in range(0, length, LANE_BYTES // draws.itemsize):
-                left, right = at(draws, vertices[u] * length + t), at(draws, vertices[v] * length + t)
-                total = multiply_add(load(left), load(right), total)
-            sigma[u * size + v] = sigma[v * size + u] = lane_sum(total)
-    return size
-
-
-@subroutine
-def _pick_regressors(count: int, size: int, least_gain: float, scratch: _Scratch) -> int:
-    """Keep taking the candidate that explains most of what is left of candidate 0, while that is enough."""
-    ends, variance, covariance = at(scratch.ends, 0), at(scratch.variance, 0), at(scratch.covariance, 0)
-    own_i, own_j = at(scratch.sigma, ends[0] * size), at(scratch.sigma, ends[1] * size)
-    for c in range(count):
-        k, m = ends[2 * c], ends[2 * c + 1]
-        row_k, row_m = at(scratch.sigma, k * size), at(scratch.sigma, m * size)
-        variance[c] = row_k[k] * row_m[m] + row_k[m] * row_k[m]
-        covariance[c] = own_i[k] * own_j[m] + own_i[m] * own_j[k]
-    noise = 1e-15 * variance[0]
-    for length in range(_MOST_REGRESSORS):
-        best, explained = 0, least_gain * covariance[0]
-        for c in range(1, count):
-            if variance[c] > noise and covariance[c] * covariance[c] > explained * variance[c]:
-                best, explained = c, covariance[c] * covariance[c] / variance[c]
-        if best == 0 or covariance[0] - explained < noise:
-            return length
-        row_k, row_m = at(scratch.sigma, ends[2 * best] * size), at(scratch.sigma, ends[2 * best + 1] * size)
-        loading = at(scratch.loadings, length * count)
-        for c in range(count):
-            loading[c] = (
-                row_k[ends[2 * c]] * row_m[ends[2 * c + 1]] + row_k[ends[2 * c + 1]] * row_m[ends[2 * c]]
-            )
-        for t in range(length):
-            earlier = at(scratch.loadings, t * count)
-            shared = earlier[best]
-            for c in range(count):
-                loading[c] -= shared * earlier[c]
-        scale = 1 / np.sqrt(variance[best])
-        own_loading = covariance[best] * scale
-        for c in range(count):
-            loading[c] *= scale
-            variance[c] -= loading[c] * loading[c]
-            covariance[c] -= own_loading * loading[c]
-        scratch.picked[length], variance[best] = best, 0.0
-    return _MOST_REGRESSORS
-
-
-@kernel
-def _add_gram_product(lengths: Ints, columns: Ints, weights: Floats, vector: Floats, result: Floats) -> None:
-    """result += U'U vector, over these rows."""
-    start = 0
-    for row in range(len(lengths)):
-        where, weight, total = at(columns, start), at(weights, start), 0.0
-        for t in range(lengths[row]):
-            total += weight[t] * vector[where[t]]
-        for t in range(lengths[row]):
-            result[where[t]] += weight[t] * total
-        start += lengths[row]
+        return backward(point.factor, draws)

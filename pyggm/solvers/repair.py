@@ -47,6 +47,7 @@ class Repair:
         """The last repaired step failed. If it hardly left the cone, the optimum may lie below the floor."""
         if 0 < self._shift < self._floor:
             self._floor = max(self._floor / 2, 1 / self._likelihood.p)
+        self._shift = 0.0
 
     def _shape(self, before: Floats, after: Floats) -> Floats:
         """Where the diagonal falls short, with mean 1.

@@ -1,0 +1,45 @@
+"""Backtracking, on steps that are bent and repaired to stay inside the positive definite cone."""
+
+from pyggm.runtime.arrays import Floats
+from pyggm.solvers.likelihood import Point
+from pyggm.solvers.preconditioner import Preconditioner
+from pyggm.solvers.repair import Repair
+
+_SUFFICIENT_DECREASE = 0.15
+_BACKTRACK = 0.35
+_SHORTEST_STEP = 1e-9
+_ROUGH_DECREMENT = 0.05  # above this, a float32 core is accurate enough
+_SMALLEST_ROUGH_CORE = 600
+
+
+class LineSearch:
+    def __init__(self, preconditioner: Preconditioner, repair: Repair) -> None:
+        self._preconditioner, self._repair = preconditioner, repair
+        self._step = 1.0
+
+    def __call__(
+        self, point: Point, target: Floats, direction: Floats, decrement: float
+    ) -> tuple[Point | None, float]:
+        """A point along −direction and how far the objective fell, or None where it does not fall.
+
+        `decrement` is the gradient's inner product with the direction.
+        """
+        likelihood, step = point.likelihood, min(1.0, 2 * self._step)
+        rough = decrement > _ROUGH_DECREMENT and likelihood.analysis.core_size >= _SMALLEST_ROUGH_CORE
+        path = self._preconditioner.path(point, direction) if step * decrement >= 1 else None
+        while step > _SHORTEST_STEP:
+            # A short step stays in the Hessian's unit ball, which lies in the cone. Its change in the
+            # objective may be below rounding error, so the slopes at its two ends measure it instead.
+            if path is None or step * decrement < 1:
+                trial = likelihood.at(point.precision - step * direction, rough and step > 0.01)
+                slope = likelihood.inner(target - trial.covariance, direction) if trial else -decrement
+                decrease = step * (decrement + slope) / 2
+            else:
+                trial = likelihood.at(self._repair(path(step), target, point), rough and step > 0.01)
+                decrease = point.value(target) - trial.value(target) if trial else 0.0
+            if decrease > _SUFFICIENT_DECREASE * step * abs(decrement):
+                self._step = step
+                return trial, decrease
+            self._repair.reconsider()
+            step *= _BACKTRACK
+        return None, 0.0
