@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from pyggm.runtime.arrays import Floats, Ints
+from pyggm.selection import tile
 from pyggm.selection.settings import SelectionSettings
 
 NONE = -1  # Pads the lists of variables that are stacked as the rows of a matrix.
@@ -18,7 +19,7 @@ class Problem:
 
     table: Floats
     is_gram: bool
-    rounded: Floats  # The rows in float32; empty beside a Gram matrix.
+    rounded: Ints  # The rows as 16-bit integers; empty beside a Gram matrix.
     nu: int
     settings: SelectionSettings
     required: csr_array
@@ -36,7 +37,7 @@ class Problem:
         p, samples = rows.shape
         is_gram = p <= samples
         table = rows @ rows.T if is_gram else np.require(rows, np.float64, ["C", "W"])
-        rounded = table[: 0 if is_gram else p].astype(np.float32)
+        rounded = tile.rounded(table[: 0 if is_gram else p])
         return cls(table, is_gram, rounded, int(nu), settings, _pairs(required, p), _pairs(forbidden, p))
 
     def __len__(self) -> int:

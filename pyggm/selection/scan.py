@@ -1,19 +1,22 @@
 """For each of many residuals r, the predictors x with the largest |x'r|.
 
-This is nearly all of selection's work. The products are taken in float32, a cache-sized tile at a time, and
-only rule predictors out: any that rounding could have put among the leaders is settled in float64.
+This is nearly all of selection's work. The products are taken on vectors rounded to 16 bits, and only rule
+predictors out: any that rounding could have put among the leaders is settled in float64.
 """
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from pyggm.runtime.arrays import Floats, Ints
 from pyggm.runtime.compiling import kernel, subroutine
+from pyggm.runtime.intrinsics import aligned_zeros, at
 from pyggm.selection.problem import NONE, Problem
 from pyggm.selection.regressions import dot
+from pyggm.selection.tile import PREDICTORS, RESIDUALS, SAMPLES, SCALE, multiply
 
 NEGLIGIBLE = 1e-10  # lars ends a path when no |x'r| is this large.
 _SPARE_LEADERS = 8  # Beyond a whole neighbourhood, for ties among collinear predictors.
-_TILE_RESIDUALS, _TILE_PREDICTORS = 256, 384
+_CACHED_NUMBERS = 2**17  # Of the predictors, while every panel of residuals passes over them.
 
 
 def leaders(
@@ -31,15 +34,29 @@ def leaders(
     if problem.is_gram:  # The same combination of the Gram matrix's rows is X'r itself.
         _rank_exact(combined, ranking)
     else:
-        # Rounding x and r, and then m products and their sum, moves x'r by under (m + 2) u ‖x‖ ‖r‖,
-        # to first order in u = ε/2.
-        norms = np.sqrt(np.einsum("ij,ij->i", combined, combined))
-        errors = (combined.shape[1] + 2) * float(np.finfo(np.float32).eps) * norms
-        tile = np.empty(_TILE_RESIDUALS * _TILE_PREDICTORS, np.float32)
-        rounded = combined.astype(np.float32)
-        _rank_rounded(problem.table, problem.rounded, combined, rounded, errors, tile, ranking)
+        _rank_rounded(problem.table, problem.rounded, combined, *_panels(combined, problem.rounded), ranking)
     best[scores < scores[:, :1] - margin] = NONE
     return best, scores
+
+
+def _panels(residuals: Floats, rounded: Ints) -> tuple[Ints, Ints, Floats]:
+    """The residuals rounded and laid out for the tile, the sums worth a look at first, and their scales."""
+    count = len(residuals) + -len(residuals) % RESIDUALS
+    panels = aligned_zeros((count // RESIDUALS, rounded.shape[1] // SAMPLES, RESIDUALS, SAMPLES), np.int16)
+    floors, scales = np.full(count, np.iinfo(np.int32).max, np.int32), np.empty(len(residuals))
+    floors[: len(residuals)] = 0
+    _fill_panels(residuals, panels, scales)
+    return panels, floors, scales
+
+
+@kernel
+def _fill_panels(residuals: Floats, panels: Ints, scales: Floats) -> None:
+    for b in range(len(residuals)):
+        scales[b] = SCALE / max(np.sqrt(dot(residuals, b, residuals, b)), NEGLIGIBLE)
+        for k in range(residuals.shape[1]):
+            panels[b // RESIDUALS, k // SAMPLES, b % RESIDUALS, k % SAMPLES] = round(
+                residuals[b, k] * scales[b]
+            )
 
 
 @kernel
@@ -90,30 +107,22 @@ def _rank_exact(products: Floats, ranking: tuple) -> None:
 
 @kernel
 def _rank_rounded(
-    rows: Floats,
-    rounded_rows: Floats,
-    residuals: Floats,
-    rounded_residuals: Floats,
-    errors: Floats,
-    tile: Floats,
-    ranking: tuple,
+    rows: Floats, rounded: Ints, residuals: Floats, panels: Ints, floors: Ints, scales: Floats, ranking: tuple
 ) -> None:
-    floors = np.zeros(len(residuals), np.float32)  # A rounded score below its floor cannot lead.
-    for first_j in range(0, len(rows), _TILE_PREDICTORS):
-        across = rounded_rows[first_j : first_j + _TILE_PREDICTORS]
-        for first_b in range(0, len(residuals), _TILE_RESIDUALS):
-            down = rounded_residuals[first_b : first_b + _TILE_RESIDUALS]
-            products = tile[: len(down) * len(across)].reshape(len(down), len(across))
-            np.dot(down, across.T, products)
-            for row in range(len(down)):
-                b, reached = first_b + row, False
-                floor = floors[b]
-                for column in range(len(across)):  # Free of branches, so that it vectorises.
-                    reached |= abs(products[row, column]) >= floor
-                if reached:
-                    for column in range(len(across)):
-                        if abs(products[row, column]) >= floor:
-                            j = first_j + column
-                            score = abs(dot(residuals, b, rows, j))
-                            floor = np.float32(_offer(ranking, b, j, score) - errors[b])
-                    floors[b] = floor
+    width, sums = rounded.shape[1], np.empty((PREDICTORS, RESIDUALS), np.int32)
+    # Rounding moves each vector by at most √width / 2, and so an inner product by less than this.
+    error = SCALE * np.sqrt(width) + width
+    chunk = PREDICTORS * (1 + _CACHED_NUMBERS // (PREDICTORS * width))
+    for start in range(0, len(rows), chunk):
+        for first_b in range(0, len(residuals), RESIDUALS):
+            panel, floor = at(panels, first_b * width), at(floors, first_b)
+            for first_j in range(start, min(start + chunk, len(rows)), PREDICTORS):
+                reached = multiply(at(rounded, first_j * width), panel, floor, width // SAMPLES, at(sums, 0))
+                while reached:
+                    lane = trailing_zeros(reached)
+                    reached &= reached - 1
+                    b = first_b + lane
+                    for j in range(first_j, min(first_j + PREDICTORS, len(rows))):
+                        if sums[j - first_j, lane] >= floors[b]:
+                            needed = _offer(ranking, b, j, abs(dot(residuals, b, rows, j)))
+                            floors[b] = int(needed * scales[b] * SCALE - error)
