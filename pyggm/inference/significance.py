@@ -17,6 +17,8 @@ from pyggm.model import GraphicalModel
 from pyggm.runtime import threads
 from pyggm.runtime.arrays import Bools, Floats, Ints
 
+_WORKSPACE = 1 << 17  # numbers in one stack, which then stays in cache
+
 
 def edge_significance(
     model: GraphicalModel,
@@ -99,7 +101,7 @@ def _tests_at_ends(rows: Floats, basis: Floats, adjacency: sparse.csr_array) -> 
         return np.einsum("ij,ij->j", residuals, residuals)
 
     testable = np.flatnonzero((degrees > 0) & (degrees < n - rank))
-    squares = sum(threads.imap(regress, stars_of(adjacency, testable, n)), np.zeros(n))
+    squares = sum(threads.imap(regress, stars_of(adjacency, testable, _WORKSPACE // n)), np.zeros(n))
     inflation = outliers.variance_inflation(squares, basis)
     given_rest, entering = (Partials(*test).p_values(n - rank, inflation) for test in tests)
     return given_rest, entering

@@ -7,7 +7,6 @@ from scipy import sparse
 
 from pyggm.runtime.arrays import Floats, Ints
 
-_WORKSPACE = 1 << 17  # numbers in one stack, which then stays in cache
 _JITTER = 1e-12  # keeps the Gram matrix of dependent neighbours positive definite
 
 
@@ -18,12 +17,12 @@ class Stars(NamedTuple):
     entries: Ints  # centres × d: where the neighbours are stored in the adjacency matrix
 
 
-def stars_of(adjacency: sparse.csr_array, centres: Ints, width: int) -> list[Stars]:
-    """Stacks of bounded size, for work that takes `width` numbers for each member of a star."""
+def stars_of(adjacency: sparse.csr_array, centres: Ints, room: int) -> list[Stars]:
+    """Stacks with at most `room` members in all, or else of one star."""
     degrees, stacks = np.diff(adjacency.indptr)[centres], []
     for degree in np.unique(degrees).tolist():
         alike = centres[degrees == degree]
-        step = max(1, _WORKSPACE // ((degree + 1) * width))
+        step = max(1, room // (degree + 1))
         for some in np.split(alike, range(step, len(alike), step)):
             stacks.append(Stars(some, adjacency.indptr[some, None] + np.arange(degree)))
     return stacks

@@ -1,0 +1,28 @@
+"""What stability selection and cross-validation share."""
+
+from dataclasses import replace
+from typing import Any
+
+from pyggm.api.options import Options
+from pyggm.data.dataset import Dataset
+from pyggm.errors import InputError
+from pyggm.runtime.arrays import Ints
+
+
+def options_for_resampling(arguments: dict[str, Any]) -> Options:
+    """The engines select the same graph, so unless lars is asked for or needed, the faster one runs."""
+    options = Options.of(**arguments)
+    if options.graph is not None:
+        raise InputError("The graph is selected anew from each set of samples, so none can be given.")
+    if options.selection.engine == "auto" and options.selection.method != "lasso":
+        return replace(options, selection=replace(options.selection, engine="native"))
+    return options
+
+
+def part_of(dataset: Dataset, samples: Ints, remedy: str) -> Dataset:
+    try:
+        return dataset.subset(samples)
+    except InputError as error:
+        raise InputError(
+            f"{len(samples):,} of the {dataset.n_samples:,} samples are too few to work on. {remedy} ({error})"
+        ) from None
