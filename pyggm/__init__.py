@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from pyggm.errors import ConvergenceError, InputError, NoEstimateError, PyggmWarning, TooLargeError
+from pyggm.version import VERSION
 
 if TYPE_CHECKING:
     from pyggm.api import fit as fit
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from pyggm.output.plots import plot_sparsity as plot_sparsity
     from pyggm.output.report import write_report as write_report
     from pyggm.simulation import simulate as simulate
+
+__version__ = VERSION
 
 # A name's module is imported on first use, so that the command line and worker processes start quickly.
 _HOMES = {
@@ -60,12 +63,10 @@ _HOMES = {
 }
 
 __all__ = ["ConvergenceError", "InputError", "NoEstimateError", "PyggmWarning", "TooLargeError"]
-__all__ += list(_HOMES)
+__all__ += [name for name in _HOMES if name != "SparseGGM"]  # A star import must work without scikit-learn.
 
 
 def __getattr__(name: str) -> Any:
-    if name == "__version__":
-        return import_module("importlib.metadata").version("pyggm-sparse")
     if name not in _HOMES:
         raise AttributeError(f"module 'pyggm' has no attribute {name!r}")
     return getattr(import_module(f"pyggm.{_HOMES[name]}"), name)

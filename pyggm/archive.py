@@ -6,13 +6,15 @@ import os
 import secrets
 import zipfile
 import zlib
-from importlib.metadata import version
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
 from pyggm.errors import InputError
+from pyggm.version import VERSION
 
 FORMAT = 1
 
@@ -33,21 +35,24 @@ def write(contents: dict[str, Any], file: IO[bytes]) -> None:
                 np.lib.format.write_array(member, value, allow_pickle=False)
             return {_ARRAY: entry.filename}
 
-        manifest = {"program": "pyggm", "format": FORMAT, "version": version("pyggm-sparse"), **contents}
+        manifest = {"program": "pyggm", "format": FORMAT, "version": VERSION, **contents}
         archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest, default=store))
 
 
-def write_file(contents: dict[str, Any], path: str | os.PathLike[str]) -> None:
-    """The file at `path` is replaced whole or not at all."""
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    """A file to write, which takes the place of the one at `path` whole or not at all."""
     path = Path(path).expanduser().resolve()
     if not path.parent.is_dir():
-        raise FileNotFoundError(f"Cannot save the model: there is no folder {path.parent}.")
+        raise FileNotFoundError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if path.exists() and not path.is_file():
+        raise InputError(f"Cannot write {path}, which is not an ordinary file. Give a file's name.")
     partial = path.with_name(f".pyggm-{secrets.token_hex(8)}.partial")
     try:
         with partial.open("xb") as file:
             if path.exists():
                 partial.chmod(path.stat().st_mode)
-            write(contents, file)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
@@ -80,6 +85,8 @@ def read(source: str | os.PathLike[str] | bytes) -> dict[str, Any]:
 def _contents(archive: zipfile.ZipFile, label: str) -> dict[str, Any]:
     text = archive.read(_MANIFEST)
     header = json.loads(text)
+    if not isinstance(header, dict) or header["program"] != "pyggm":
+        raise ValueError("another program's manifest")
     if header["format"] > FORMAT:
         raise InputError(
             f"{label} was saved by a newer pyggm ({header.get('version')}) in format {header['format']}, "

@@ -61,6 +61,10 @@ def shortest_path(lengths: sparse.csr_array, source: int, target: int) -> list[i
     """The vertices from source to target, or none if they are not connected."""
     from scipy.sparse.csgraph import dijkstra
 
+    # Older SciPy takes only 32-bit indices here.
+    lengths = sparse.csr_array(
+        (lengths.data, lengths.indices.astype(np.int32), lengths.indptr.astype(np.int32)), lengths.shape
+    )
     _, toward_target = dijkstra(lengths, indices=target, return_predecessors=True)
     path = [source]
     while path[-1] != target:

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from pyggm import network
@@ -26,8 +27,10 @@ def on_rows(dataset: Correlations, graph: Any, argument: str) -> sparse.csr_arra
     if graph is None:
         return None
     names, recipe = dataset.names, dataset.recipe
-    size = len(graph.names) if isinstance(graph, Graph) else getattr(graph, "shape", (0, 0))[-1]
-    if size == len(names) > 2:
+    if not isinstance(graph, pd.DataFrame) and getattr(graph, "shape", None) == (len(names), len(names)) != (
+        2,
+        2,
+    ):
         return network.induced(adjacency_over(names, graph, argument), dataset.kept)
     # With top_variable, a graph may also speak of the variables that were not chosen.
     return network.induced(adjacency_over(recipe.inputs, graph, argument), recipe.chosen[dataset.kept])
@@ -66,21 +69,19 @@ def _selected(dataset: Correlations, options: Options) -> Graph:
 
 
 def _given(dataset: Correlations, graph: Any, ridge: float) -> Graph:
-    adjacency = on_rows(dataset, graph, "graph")
-    dependent, at_limit = np.zeros((2, len(dataset.names) + 1), bool)  # The last takes what is unmatched.
+    adjacency, size = on_rows(dataset, graph, "graph"), len(dataset.kept)
+    dependent, at_limit = np.zeros((2, size), bool)
     settings, required = {}, None
-    if isinstance(graph, Graph):
-        positions = positions_in(dataset.names, graph)
-        dependent[positions[[position for position, why in graph._reasons.items() if why == DEPENDENT]]] = (
-            True
-        )
-        at_limit[positions] = graph._at_limit
-        settings, required = graph.settings, network.renumbered(graph.required, positions, len(dataset.names))
-        required = network.induced(required, dataset.kept)
-    dependent = dependent[dataset.kept]
+    if isinstance(graph, Graph):  # What its selection found still holds.
+        rows = np.full(len(dataset.recipe.inputs) + 1, -1)
+        rows[dataset.recipe.chosen[dataset.kept]] = np.arange(size)
+        rows = rows[positions_in(dataset.recipe.inputs, graph)]
+        left_out = [position for position, reason in graph.reasons.items() if reason == DEPENDENT]
+        dependent, at_limit = (np.isin(np.arange(size), rows[some]) for some in (left_out, graph.at_limit))
+        settings, required = graph.settings, network.renumbered(graph.required, rows, size)
     if not ridge:
         dependent |= dependent_on_neighbors(dataset.rows, adjacency, dataset.freedom)
-    return _named(dataset, adjacency, dependent, at_limit[dataset.kept], settings, required)
+    return _named(dataset, adjacency, dependent, at_limit, settings, required)
 
 
 def _named(
@@ -103,7 +104,7 @@ def _named(
 
 
 def _within(dataset: Correlations, graph: Graph) -> Any:
-    return dataset.without(np.isin(dataset.kept, list(graph._reasons)), DEPENDENT)
+    return dataset.without(np.isin(dataset.kept, list(graph.reasons)), DEPENDENT)
 
 
 def fit_graph(dataset: Correlations, graph: Graph, solver: SolverSettings) -> GraphicalModel:
@@ -124,14 +125,18 @@ def fit_graph(dataset: Correlations, graph: Graph, solver: SolverSettings) -> Gr
     )
     trace = estimate.objective + estimate.log_determinant - solver.ridge * standard.diagonal().sum()  # tr(KS)
     log_likelihood = float(dataset.n_samples * (gaussian.log_density_at_mean - trace / 2))
+    n = dataset.n_samples
+    parameters = graph.n_edges + len(dataset.kept) * (1 + n - dataset.freedom)
     model = GraphicalModel(
-        graph, dataset.n_samples, log_likelihood, convergence, dataset.recipe, gaussian, solver
+        graph, n, parameters, log_likelihood, convergence, dataset.recipe, gaussian, solver
     )
     if not convergence.converged:
+        short = convergence.residual > solver.tol
+        cause = f"short of tol={solver.tol:g}" if short else "but no proof that the estimate exists"
         raise ConvergenceError(
             f"The fit stopped after {counted(convergence.iterations, 'iteration')} with a residual of "
-            f"{convergence.residual:.1e}, short of tol={solver.tol:g}. Raise max_iter or tol, use a sparser "
-            "graph, or add a ridge such as ridge=0.01. The error's model attribute is the last iterate.",
+            f"{convergence.residual:.1e}, {cause}. Raise max_iter, use a sparser graph, or add a ridge "
+            "such as ridge=0.01. The error's model attribute is the last iterate.",
             model,
         )
     return model

@@ -49,11 +49,18 @@ def _as_frame(given: Any, names: pd.Index) -> pd.DataFrame:
 
 
 def _columns(frame: pd.DataFrame, names: pd.Index) -> dict[str, Any]:
-    frame = frame.set_axis(as_labels(frame.index))
-    if not frame.index.is_unique:
-        frame = _merged(frame)
-    frame = frame.reset_index(drop=True).reindex(find(frame.index, names))
-    return {str(heading): _plain(column) for heading, column in frame.items()}
+    from pyggm.data.files.names import as_written, distinct
+
+    labels = as_labels(frame.index)
+    if not labels.is_unique:
+        # Either the rows are the data's own, repeated names and all, or a name has several rows.
+        aligned = distinct(labels.astype(str).tolist()) == names.tolist()
+        frame = frame.set_axis(names) if aligned else _merged(frame.set_axis(labels))
+        labels = as_labels(frame.index)
+    rows = find(labels, names)
+    if (rows < 0).any():
+        rows[rows < 0] = find(labels, as_labels(map(as_written, names[rows < 0].astype(str))))
+    return {str(heading): _plain(column, rows) for heading, column in frame.items()}
 
 
 def _merged(frame: pd.DataFrame) -> pd.DataFrame:
@@ -64,21 +71,27 @@ def _merged(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([frame[~repeated], merged])
 
 
-def _plain(column: pd.Series) -> np.ndarray:
-    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
-        return column.to_numpy(copy=True)
-    return np.where(column.isna(), None, column.astype(object).map(str).to_numpy(object))  # type: ignore[call-overload]
+def _plain(column: pd.Series, rows: Ints) -> Any:
+    """Some rows of a column, in a type that can be saved. Row -1 is missing."""
+    known = np.append(column.notna(), False)[rows]
+    if column.dtype.kind in "biu" and known.all():
+        return np.array(column.iloc[rows].tolist())
+    if column.dtype.kind in "iuf":
+        return np.append(column.to_numpy(np.float64, na_value=np.nan), np.nan)[rows]
+    texts = np.full(len(rows), None, object)
+    texts[known] = [str(value) for value in column.iloc[rows[known]].tolist()]
+    return pd.Series(texts, dtype=str).array
 
 
-def gene_numbers(annotation: pd.DataFrame) -> Ints | None:
-    """A number shared by the variables of one gene, or -1 if unknown. None if no column names genes."""
+def gene_symbols(annotation: pd.DataFrame) -> pd.Series | None:
+    """Each variable's gene as text, missing where it is unknown. None if no column names genes."""
     headings = {"".join(filter(str.isalpha, heading.lower())): heading for heading in annotation.columns}
     for candidate in _GENE_HEADINGS:
         if candidate in headings:
-            genes = annotation[headings[candidate]].astype("string").str.strip()
+            genes = annotation[headings[candidate]].convert_dtypes().astype("string").str.strip()
             unknown = genes.str.lower().isin(_PLACEHOLDERS)
             # A GCT's description is often the symbol, but "hypothetical protein" names no gene.
             if candidate == "description":
                 unknown |= genes.str.contains(" ", na=False)
-            return pd.factorize(genes.mask(unknown))[0]
+            return genes.mask(unknown)
     return None

@@ -1,7 +1,6 @@
 """Arrays, sparse matrices, DataFrames and AnnData, each turned into a Table."""
 
 import os
-import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +10,7 @@ from scipy import sparse
 
 from pyggm.data.labels import as_labels, counted, listing
 from pyggm.data.table import Table
-from pyggm.errors import InputError, PyggmWarning
+from pyggm.errors import InputError
 
 
 def as_table(data: Any, variables: str | None = None, layer: str | None = None, names: Any = None) -> Table:
@@ -25,6 +24,8 @@ def as_table(data: Any, variables: str | None = None, layer: str | None = None, 
         raise InputError("layer names a layer of an AnnData, and the data are not one.")
     elif isinstance(data, pd.DataFrame):
         table = _from_frame(data, variables)
+    elif isinstance(data, dict):
+        table = _from_frame(pd.DataFrame(data), variables)
     elif hasattr(data, "to_pandas"):
         table = _from_frame(data.to_pandas(), variables)
     else:
@@ -51,7 +52,7 @@ def _from_matrix(matrix: Any, variables: str | None) -> Table:
 
 def _dense(matrix: Any) -> np.ndarray:
     if np.ma.isMaskedArray(matrix):
-        return np.asarray(matrix.astype(np.float64).filled(np.nan))
+        return np.ma.filled(matrix.astype(np.float64), np.nan)
     try:
         return np.asarray(matrix)
     except ValueError as error:
@@ -153,16 +154,10 @@ def _renamed(table: Table, names: pd.Index) -> Table:
 
 def _told_apart(table: Table) -> Table:
     """Keep variables that share a name, as probes of one gene do, and note the name that they shared."""
-    from pyggm.data.files.names import distinct
+    from pyggm.data.files.names import told_apart
 
     shared = table.names.astype(str)
-    repeated = shared[shared.duplicated()].unique()
-    warnings.warn(
-        f"Repeated names ({listing(repeated)}) are all kept, told apart by a suffix such as #2.",
-        PyggmWarning,
-        stacklevel=2,
-    )
-    table = _renamed(table, pd.Index(distinct(shared.tolist())))
+    table = _renamed(table, pd.Index(told_apart(shared.tolist(), "variable")))
     annotation = pd.DataFrame(index=table.names) if table.annotation is None else table.annotation
     return replace(
         table, annotation=annotation if "symbol" in annotation else annotation.assign(symbol=shared)

@@ -11,6 +11,7 @@ from pyggm.errors import InputError
 from pyggm.runtime.arrays import Bools, Floats, Ints
 
 _GENE_SIZED = 200
+_LARGEST_LOGARITHM = 30
 _SURVEYED = 1 << 16
 _UNEVEN_NOISE = 0.2
 _MANY_CELLS = 500
@@ -20,8 +21,8 @@ _MANY_CELLS = 500
 class Appearance:
     """What a sample of the values looks like."""
 
-    whole: bool  # None is negative, and most that aren't zero are whole: estimated counts may be fractions.
-    largest: float
+    whole: bool  # like counts in being whole, or mostly so, and not negative
+    largest: float  # infinite if some value is negative
     mean: float
     variables: int
 
@@ -33,18 +34,29 @@ class Appearance:
         if (values < 0).any():
             return cls(False, np.inf, 0.0, len(variables))
         seen = values[values > 0]
-        whole = 2 * np.count_nonzero(seen == np.rint(seen)) >= seen.size
-        return cls(bool(whole), seen.max(initial=0), seen.sum() / values.size, len(variables))
+        largest = float(np.fmax.reduce(table.stored, axis=None, initial=0))
+        # Estimated counts have some fractions. So has log2(count + 1), though 1, 3 and 7 give whole numbers.
+        fractions = np.count_nonzero(seen != np.rint(seen))
+        whole = not fractions or (2 * fractions <= seen.size and largest >= _LARGEST_LOGARITHM)
+        return cls(bool(whole), largest, seen.sum() / values.size, len(variables))
+
+    @property
+    def gene_sized(self) -> bool:
+        return self.variables >= _GENE_SIZED
 
     @property
     def like_raw_counts(self) -> bool:
         """Scores and genotypes are whole too, but small, and without the long tail of counts."""
         long_tailed = self.largest > max(10, 10 * self.mean)
-        return self.whole and self.variables >= _GENE_SIZED and (long_tailed or self.largest > 100)
+        return self.whole and self.gene_sized and (long_tailed or self.largest > 100)
 
     @property
     def like_logarithms(self) -> bool:
-        return not self.whole and self.largest < 30
+        return not self.whole and self.largest < _LARGEST_LOGARITHM
+
+    @property
+    def like_scaled_counts(self) -> bool:
+        return not self.whole and _LARGEST_LOGARITHM <= self.largest < np.inf
 
 
 def library_sizes(table: Table, genes: Ints) -> Floats:

@@ -33,8 +33,9 @@ def prepare_covariance(matrix: Any, n: int, names: Any = None, annotation: Any =
     variances = np.diagonal(covariance).astype(np.float64)
     if (variances < 0).any():
         raise InputError(f"S has negative variances, for {listing(table.names[variances < 0])}.")
-    # A correlation matrix has NaN throughout the row of a constant.
-    constant = (variances == 0) | (np.isnan(covariance).sum(axis=1) >= max(p - 1, 2))
+    # A constant has no correlation with anything, and R and pandas differ on whether it has one with itself.
+    constant = ~(variances > 0)
+    constant |= np.isnan(covariance).sum(axis=1, where=~constant) >= max(np.count_nonzero(~constant) - 1, 1)
     result = Standardized(table.names, {}, 0)
     result.exclude(constant[result.kept], ["constant"] * np.count_nonzero(constant))
     kept, scale = result.kept, np.sqrt(variances)

@@ -12,6 +12,7 @@ from pyggm.data.counts import library_sizes, rare_genes
 from pyggm.data.design import Design, as_design
 from pyggm.data.missing import CHOOSE, Gaps, usable_samples
 from pyggm.data.recipe import Recipe
+from pyggm.data.room import check_room
 from pyggm.data.settings import DataSettings
 from pyggm.data.standardize import standardize
 from pyggm.data.table import Table
@@ -126,7 +127,7 @@ def _refuse_covariance(table: Table) -> None:
     p, n = table.values.shape
     if p == n > 2 and isinstance(matrix := table.values, np.ndarray) and matrix.dtype.kind == "f":
         head = matrix[:200, :200]
-        if (np.diagonal(head) > 0).all() and np.allclose(head, head.T, atol=0, equal_nan=True):
+        if not (np.diagonal(head) < 0).any() and np.allclose(head, head.T, atol=0, equal_nan=True):
             raise InputError(
                 "The data are square and symmetric, like a correlation or covariance matrix. "
                 "Pass the samples themselves, or use pyggm.fit_covariance(S, n)."
@@ -162,6 +163,9 @@ def _dataset(
     reasons: dict[int, str],
     annotation: pd.DataFrame | None,
 ) -> Dataset:
+    p = len(values.names)
+    numbers = (p - len(reasons) + p * values.transform.ranked) * values.table.n_samples
+    check_room(numbers, "Standardising the data", "Keep fewer variables with top_variable, or fewer samples.")
     if values.transform.ranked:
         values = values.ranked()
     result, moments, basis = standardize(values, design, settings.remove_factors, reasons)

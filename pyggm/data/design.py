@@ -27,7 +27,7 @@ class Term:
     def of(cls, name: str, column: pd.Series) -> "Term":
         if column.dtype.kind in "biuf":
             return cls(name)
-        if column.dtype.kind != "O":
+        if column.dtype.kind not in "OUS":
             raise InputError(
                 f"The design's {name!r} is of type {column.dtype}. Make it numbers or categories."
             )
@@ -126,11 +126,23 @@ def _as_frame(design: Any, table: Table) -> pd.DataFrame:
                 f"design names {listing(absent)}, but the samples' annotation has "
                 f"{listing(sheet.columns) or 'no columns'}. Pass a table with a row for each sample."
             )
-        return sheet[headings]
+        if unclear := [heading for heading in headings if _are_numerals(sheet[heading])]:
+            raise InputError(
+                f"The samples' annotation holds {listing(unclear)} as numbers written in text, which could "
+                "be quantities or labels. Convert them to numbers or categories, and pass that as design."
+            )
+        return sheet[headings] if headings else pd.DataFrame(index=table.samples)
     try:
         return pd.DataFrame(design.toarray() if sparse.issparse(design) else design)
     except (TypeError, ValueError) as error:
         raise InputError("design must be a matrix or a DataFrame with a row for each sample.") from error
+
+
+def _are_numerals(column: pd.Series) -> bool:
+    """With two levels it does not matter."""
+    if column.dtype.kind != "O" or isinstance(column.dtype, pd.CategoricalDtype) or column.nunique() <= 2:
+        return False
+    return bool(pd.to_numeric(column.dropna(), errors="coerce").notna().all())
 
 
 def _aligned(frame: pd.DataFrame, samples: pd.Index, has_index: bool) -> pd.DataFrame:

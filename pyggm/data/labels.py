@@ -60,5 +60,5 @@ def listing(labels: Any) -> str:
     return ", ".join(repr(label) if isinstance(label, str) else str(label) for label in first) + more
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: int | np.integer, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

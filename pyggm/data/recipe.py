@@ -28,11 +28,17 @@ class Moments(NamedTuple):
     loadings: Floats  # variables × factors
     weights: Floats  # variables × factors: a sample's factors are weights' × its residuals on the design
 
+    def expected(self, covariates: Floats, variables: Ints | slice) -> Floats:
+        """What the design predicts for some variables, from covariates with a column for each sample."""
+        values = self.slopes[variables] @ (covariates - self.centre[:, None])
+        values += self.mean[variables, None]
+        return values
+
 
 class Treated(NamedTuple):
-    """New data after the training data's treatment. Arrays are variables × usable samples."""
+    """New data after the training data's treatment. Arrays have a column for each usable sample."""
 
-    expected: Floats  # what the mean and the design predict, for every variable
+    covariates: Floats
     deviations: Floats  # values less expected, for the variables kept
     samples: pd.Index  # all the samples
     usable: Bools
@@ -107,18 +113,15 @@ class Recipe:
         sizes = self._library_sizes(table, positions)
         if self.transform.by_depth:
             covariates = covariates.with_depth(sizes)
-        mean, _, slopes, centre, _, _ = self.moments
-        expected = slopes @ (covariates.matrix - centre).T
-        expected += mean[:, None]
         deviations = np.empty((len(kept), table.n_samples))
 
         def deviate(block: Floats, part: slice) -> None:
             block = self.transform.apply(block, sizes, kept[part])
-            np.copyto(block, mean[kept[part], None], where=np.isnan(block))
-            np.subtract(block, expected[kept[part]], out=deviations[part])
+            np.copyto(block, self.moments.mean[kept[part], None], where=np.isnan(block))
+            np.subtract(block, self.moments.expected(covariates.matrix.T, kept[part]), out=deviations[part])
 
         table.sweep(deviate, sources)
-        return Treated(expected, deviations, samples, usable, variables)
+        return Treated(covariates.matrix.T, deviations, samples, usable, variables)
 
     def _library_sizes(self, table: Table, genes: Ints) -> Floats | None:
         if not self.transform.counts:

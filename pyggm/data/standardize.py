@@ -72,7 +72,8 @@ def standardize(
         result.rows[slots[part][wanted]] = block if wanted.all() else block[wanted]
 
     values.sweep(regress)
-    constant = (spread <= _ROUNDING * np.abs(mean))[result.kept]
+    underflows = (mean != 0) & (np.abs(mean) < 1 / _EXTREME)
+    constant = ((spread <= _ROUNDING * np.abs(mean)) & ~underflows)[result.kept]
     _check_range(values.names, result.kept[~constant], spread)
     explained = constant | (scale <= np.sqrt(EXACT) * spread)[result.kept]
     result.exclude(explained, np.where(constant[explained], "constant", "explained by the design").tolist())

@@ -37,6 +37,11 @@ class Table:
     def n_samples(self) -> int:
         return self.values.shape[1]
 
+    @property
+    def stored(self) -> Floats:
+        """The values, less those zeros that a sparse array leaves out."""
+        return self.values.data if sparse.issparse(self.values) else self.values
+
     def block(self, variables: Ints) -> Floats:
         """A fresh, dense float64 array of these variables."""
         block = self.values[variables]
@@ -48,9 +53,8 @@ class Table:
 
     def is_finite(self) -> bool:
         """One quick pass. A sum that overflows only sends the caller to look more closely."""
-        stored = self.values.data if sparse.issparse(self.values) else self.values
         with np.errstate(all="ignore"):
-            return stored.dtype.kind != "f" or bool(np.isfinite(stored.sum()))
+            return self.stored.dtype.kind != "f" or bool(np.isfinite(self.stored.sum()))
 
     def of_samples(self, samples: Ints) -> "Table":
         return replace(

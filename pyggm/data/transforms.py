@@ -84,18 +84,24 @@ def choose_transform(table: Table, asked: str | None) -> Transform:
     look = Appearance.of(table, np.arange(len(table.names)))
     if asked in _FOR_COUNTS.values():
         if look.like_logarithms:
-            message = f'transform="{asked}" is for raw counts, but these values look already transformed.'
+            message = (
+                f'transform="{asked}" is for raw counts, but these values look already transformed. '
+                'Pass the counts (in an AnnData, with layer=), or use transform="none".'
+            )
+            if look.gene_sized:
+                raise InputError(message)
             warnings.warn(message, PyggmWarning, stacklevel=2)
         return Transform(asked, whole=look.whole)
     # A declaration outlives arithmetic on the table, so it holds only while the values are still counts.
+    # Large fractions may be estimated counts or the user's own normalisation, which only the user knows.
     counts = _FOR_COUNTS.get(table.counts or "") if look.whole else None
-    if counts is None and look.like_raw_counts:
+    if counts is None and (look.like_raw_counts or (table.counts and look.like_scaled_counts)):
         if asked is None:
             raise InputError(
                 'The data look like raw counts. Pass transform="log-cpm" for bulk RNA-seq, '
                 'transform="log1p" for single-cell UMI counts, or transform="none" to fit them as they are.'
             )
-        counts = "log-cpm"
+        counts = _FOR_COUNTS[table.counts or "bulk"]
     transform = Transform(counts, ranked=asked == "rank", whole=look.whole)
     if counts:
         progress.announce(f"The data are counts, and are transformed by {transform.name}.")

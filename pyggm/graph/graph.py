@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from pyggm import network
-from pyggm.data.annotation import gene_numbers
+from pyggm.data.annotation import gene_symbols
 from pyggm.data.labels import are_positions, as_labels, by_name, counted, find, listing, locate
 from pyggm.data.settings import whole_number
 from pyggm.errors import InputError
@@ -20,7 +20,7 @@ from pyggm.runtime.arrays import Bools, Floats, Ints
 DEPENDENT = "exactly dependent on its neighbours"
 
 
-class Graph:
+class Graph(summary.Summarized):
     """Which variables are joined. `select_graph` makes one from data, and `Graph(edges)` from any other form.
 
     Attributes:
@@ -29,6 +29,8 @@ class Graph:
         annotation: a row for each variable, or None.
         settings: the arguments of the selection, as resolved. Empty for a graph that was given.
         required: like `adjacency`, for the edges that the selection was told to include.
+        reasons: `excluded`, as a dict by position.
+        at_limit: whether each variable's selection stopped at max_neighbors.
     """
 
     names: pd.Index
@@ -36,13 +38,14 @@ class Graph:
     annotation: pd.DataFrame | None
     settings: dict[str, Any]
     required: sparse.csr_array
-    _reasons: dict[int, str]
-    _at_limit: Bools
+    reasons: dict[int, str]
+    at_limit: Bools
+    _ordered = True  # The names are in the order of some data's variables, and not merely sorted.
 
     def __init__(self, edges: Any, names: Any = None) -> None:
         if names is None:
             edges = _edges_of(edges, None, "edges")
-            names = edges.names
+            names, self._ordered = edges.names, not edges.named
         names = as_labels(names)
         if not names.is_unique:
             raise InputError(f"The names of a graph must differ: {listing(names[names.duplicated()])}.")
@@ -62,8 +65,8 @@ class Graph:
         """From parts that are already checked. `reasons` maps the positions of excluded variables to why."""
         graph = cls.__new__(cls)
         graph.names, graph.adjacency, graph.annotation = names, adjacency, annotation
-        graph._reasons, graph.settings = dict(sorted((reasons or {}).items())), settings or {}
-        graph._at_limit = np.zeros(len(names), bool) if at_limit is None else at_limit
+        graph.reasons, graph.settings = dict(sorted((reasons or {}).items())), settings or {}
+        graph.at_limit = np.zeros(len(names), bool) if at_limit is None else at_limit
         graph.required = sparse.csr_array(adjacency.shape, dtype=bool) if required is None else required
         return graph
 
@@ -79,14 +82,14 @@ class Graph:
     @property
     def excluded(self) -> pd.Series:
         """The variables that could not be modelled, and why."""
-        names = self.names[list(self._reasons)].rename("name")
-        return pd.Series(list(self._reasons.values()), names, name="reason", dtype=str)
+        names = self.names[list(self.reasons)].rename("name")
+        return pd.Series(list(self.reasons.values()), names, name="reason", dtype=str)
 
     @cached_property
     def kept(self) -> Ints:
         """The positions of the variables that are not excluded, in order of name."""
         order = by_name(self.names)
-        return order[~np.isin(order, list(self._reasons))]
+        return order[~np.isin(order, list(self.reasons))]
 
     def edges(self) -> pd.DataFrame:
         """A row for each edge: `source`, `target`, and their annotation."""
@@ -127,7 +130,8 @@ class Graph:
         if heading is not None:
             columns[heading] = values[ranking]
         if self.annotation is not None:
-            if (genes := gene_numbers(self.annotation)) is not None:
+            if (symbols := gene_symbols(self.annotation)) is not None:
+                genes = pd.factorize(symbols)[0]
                 source, target = genes[ends["source"]], genes[ends["target"]]
                 columns["same_gene"] = (source == target) & (source >= 0)
             for label, column in self.annotation.items():
@@ -136,8 +140,8 @@ class Graph:
 
     def node_table(self, measures: dict[str, Floats]) -> pd.DataFrame:
         reasons = np.full(len(self.names), "", object)
-        reasons[list(self._reasons)] = list(self._reasons.values())
-        columns = {"degree": self._degrees, **measures, "at_limit": self._at_limit, "excluded": reasons}
+        reasons[list(self.reasons)] = list(self.reasons.values())
+        columns = {"degree": self._degrees, **measures, "at_limit": self.at_limit, "excluded": reasons}
         for label, column in () if self.annotation is None else self.annotation.items():
             while label in columns or label == "name":
                 label = f"annotation_{label}"
@@ -151,7 +155,7 @@ class Graph:
     def exclusions(self) -> str:
         """The excluded variables counted by reason, or nothing if there are none."""
         kinds = Counter(
-            "copy of another" if why.startswith("copy of") else why for why in self._reasons.values()
+            "copy of another" if why.startswith("copy of") else why for why in self.reasons.values()
         )
         return ", ".join(f"{kind}: {count:,}" for kind, count in kinds.most_common())
 
@@ -164,24 +168,18 @@ class Graph:
             facts["hubs"] = ", ".join(f"{self.names[hub]} ({degrees[hub]})" for hub in hubs if degrees[hub])
         if settings:
             facts["selection"] = "{method}, gamma {gamma:g}, {rule} rule, {engine} engine".format(**settings)
-        if limited := np.count_nonzero(self._at_limit):
+        if limited := np.count_nonzero(self.at_limit):
             facts["at limit"] = (
                 f"{counted(limited, 'variable')} reached max_neighbors={settings['max_neighbors']}"
             )
         if settings and not self.n_edges:
             facts["no edges"] = "the variables may be independent or the samples too few; try a smaller gamma"
-        if self._reasons:
-            facts["excluded"] = f"{len(self._reasons):,} ({self.exclusions()})"
+        if self.reasons:
+            facts["excluded"] = f"{len(self.reasons):,} ({self.exclusions()})"
         return facts
 
     def _title(self) -> str:
         return f"Graph of {counted(len(self.names), 'variable')} and {counted(self.n_edges, 'edge')}"
-
-    def __repr__(self) -> str:
-        return summary.as_text(self._title(), self.facts())
-
-    def _repr_html_(self) -> str:
-        return summary.as_html(self._title(), self.facts())
 
 
 def _edges_of(graph: Any, size: int | None, argument: str) -> Edges:
@@ -196,7 +194,7 @@ def positions_in(names: pd.Index, graph: Graph) -> Ints:
     if graph.names.equals(names):
         return np.arange(len(names))
     positions = find(names, graph.names)
-    unnamed = are_positions(names) or are_positions(graph.names)
+    unnamed = (are_positions(names) and graph._ordered) or are_positions(graph.names)
     return (
         np.arange(len(names))
         if unnamed and len(graph.names) == len(names) and positions.min() < 0

@@ -5,13 +5,12 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import psutil
 from scipy import sparse
 
 from pyggm import network
 from pyggm.chordal import Factor, cholesky
 from pyggm.data.recipe import Moments
-from pyggm.errors import TooLargeError
+from pyggm.data.room import check_room
 from pyggm.runtime.arrays import Floats, Ints
 
 _WORKSPACE = 1 << 23  # numbers in one block of right-hand sides
@@ -103,7 +102,9 @@ class Gaussian:
         """A block of the covariance matrix. A row or column numbered -1 is zero."""
         if len(columns) > len(rows):
             return self.covariance(columns, rows).T
-        _check_room(len(rows), len(columns), "covariance block", "Name the rows and columns that you need.")
+        check_room(
+            len(rows) * len(columns), "This covariance block", "Name the rows and columns that you need."
+        )
         block = np.empty((len(rows), len(columns)))
         step = max(1, _WORKSPACE // len(self.scale))
         for start in range(0, len(columns), step):
@@ -115,15 +116,7 @@ class Gaussian:
         return block
 
     def sample(self, n: int, generator: np.random.Generator) -> Floats:
-        _check_room(3 * n, len(self.scale), "sample", "Draw fewer at a time.")
+        check_room(3 * n * len(self.scale), "This sample", "Draw fewer at a time.")
         draws = self._factor.correlate(generator.standard_normal((len(self.scale), n)))
         draws *= self.scale[:, None]
         return draws
-
-
-def _check_room(rows: int, columns: int, result: str, remedy: str) -> None:
-    needed, free = 8 * rows * columns, psutil.virtual_memory().available
-    if needed > free:
-        raise TooLargeError(
-            f"This {result} needs {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} are free. {remedy}"
-        )

@@ -24,7 +24,7 @@ from pyggm.solvers import Convergence, SolverSettings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GraphicalModel:
+class GraphicalModel(summary.Summarized):
     """What `fit` returns. Matrices are p × p in the input's order, and empty for excluded variables.
 
     Values are in the units of the data after any transform.
@@ -32,6 +32,7 @@ class GraphicalModel:
 
     graph: Graph
     n_samples: int
+    n_parameters: int  # the edges, and each kept variable's variance and regression coefficients
     log_likelihood: float
     convergence: Convergence
     recipe: Recipe
@@ -139,17 +140,16 @@ class GraphicalModel:
     def predict(self, data: Any, design: Any = None) -> pd.DataFrame:
         """Each variable's mean given the others, sample by sample, laid out as the data are."""
         treated = self.recipe.treat(data, design, self.graph.kept)
-        predicted = treated.expected
-        predicted[self.graph.kept] += self.gaussian.conditional_means(treated.deviations)
+        means = self.recipe.moments.expected(treated.covariates, slice(None))
+        means[self.graph.kept] += self.gaussian.conditional_means(treated.deviations)
         if not treated.usable.all():
-            predicted = np.full((len(self.names), len(treated.samples)), np.nan)
-            predicted[:, treated.usable] = treated.expected
-        frame = pd.DataFrame(predicted.T, treated.samples, self.names, copy=False)
+            means = np.where(treated.usable, means[:, np.cumsum(treated.usable) - 1], np.nan)
+        frame = pd.DataFrame(means.T, treated.samples, self.names, copy=False)
         return frame.T if treated.variables == "rows" else frame
 
     def sample(self, n: int, seed: Any = None) -> pd.DataFrame:
         """Draws around `mean`, samples × variables. An excluded variable stays at its mean."""
-        draws = self.gaussian.sample(whole_number(n, "n", 0), np.random.default_rng(seed))
+        draws = self.gaussian.sample(whole_number(n, "n", 1), np.random.default_rng(seed))
         values = np.zeros((len(self.names), n))
         values[self.graph.kept] = draws
         values += self.mean[:, None]
@@ -157,7 +157,8 @@ class GraphicalModel:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the whole model to one file, which `pyggm.load` reads."""
-        archive.write_file(storage.encode_model(**self._fields()), path)
+        with archive.replacing(path) as file:
+            archive.write(storage.encode_model(**self._fields()), file)
 
     def _fields(self) -> dict[str, Any]:
         return {field: getattr(self, field) for field in self.__dataclass_fields__}
@@ -187,16 +188,13 @@ class GraphicalModel:
         sizes = counted(len(self.names), "variable"), counted(self.graph.n_edges, "edge")
         return "GraphicalModel of {} and {}".format(*sizes)
 
-    def __repr__(self) -> str:
-        return summary.as_text(self._title(), self.facts())
-
-    def _repr_html_(self) -> str:
-        return summary.as_html(self._title(), self.facts())
-
 
 def load(path: str | os.PathLike[str]) -> GraphicalModel:
     """Read a model that `GraphicalModel.save` wrote, in this or any earlier release."""
-    return GraphicalModel(**storage.decode_model(archive.read(path)))
+    contents = archive.read(path)
+    if "estimate" not in contents:
+        raise InputError(f"{os.fspath(path)} holds a graph alone, not a fitted model.")
+    return GraphicalModel(**storage.decode_model(contents))
 
 
 def to_bytes(result: GraphicalModel | Graph) -> bytes:

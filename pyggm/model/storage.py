@@ -39,6 +39,10 @@ def _encode_values(values: pd.Index | pd.Series) -> Any:
     return values.to_numpy(object, na_value=None).tolist()
 
 
+def _decode_column(values: Any) -> Any:
+    return pd.Series(values, dtype=str).array if isinstance(values, list) else values
+
+
 def encode_graph(graph: Graph) -> Tree:
     columns = () if graph.annotation is None else graph.annotation.items()
     return {
@@ -46,15 +50,15 @@ def encode_graph(graph: Graph) -> Tree:
         "edges": network.upper_triangle(graph.adjacency)[:2],
         "required": network.upper_triangle(graph.required)[:2],
         "annotation": [{"heading": heading, "values": _encode_values(column)} for heading, column in columns],
-        "excluded": {"positions": list(graph._reasons), "reasons": list(graph._reasons.values())},
+        "excluded": {"positions": list(graph.reasons), "reasons": list(graph.reasons.values())},
         "selection": graph.settings,
-        "at_limit": graph._at_limit,
+        "at_limit": graph.at_limit,
     }
 
 
 def decode_graph(tree: Tree) -> Graph:
     names = pd.Index(tree["names"])
-    columns = {column["heading"]: column["values"] for column in tree["annotation"]}
+    columns = {column["heading"]: _decode_column(column["values"]) for column in tree["annotation"]}
     return Graph.assemble(
         names,
         network.from_pairs(tree["edges"][0], tree["edges"][1], len(names)),
@@ -98,6 +102,7 @@ def _decode_recipe(tree: Tree, names: pd.Index) -> Recipe:
 def encode_model(
     graph: Graph,
     n_samples: int,
+    n_parameters: int,
     log_likelihood: float,
     convergence: Convergence,
     recipe: Recipe,
@@ -114,6 +119,7 @@ def encode_model(
             "log_determinant": gaussian.log_determinant,
             "log_likelihood": log_likelihood,
             "n_samples": n_samples,
+            "n_parameters": n_parameters,
             "settings": _attributes(solver, _SOLVER),
             "convergence": _attributes(convergence, _CONVERGENCE),
         },
@@ -130,6 +136,7 @@ def decode_model(tree: Tree) -> dict[str, Any]:
     return {
         "graph": graph,
         "n_samples": estimate["n_samples"],
+        "n_parameters": estimate["n_parameters"],
         "log_likelihood": estimate["log_likelihood"],
         "convergence": Convergence(**convergence),
         "recipe": recipe,

@@ -59,3 +59,21 @@ def test_anndata_left_on_disk(fit, data, assert_same, tmp_path):
     with anndata.settings.override(allow_write_nullable_strings=True):
         adata.write_h5ad(tmp_path / "cells.h5ad")
     assert_same(fit(anndata.read_h5ad(tmp_path / "cells.h5ad", backed="r")), fit(data))
+
+
+def test_annotation_of_repeated_names(fit, data):
+    data = data.iloc[:, :3].set_axis(["TP53", "MYC", "TP53"], axis=1)
+    with pytest.warns(pyggm.PyggmWarning):
+        own = fit(data, [], annotation=pd.DataFrame({"probe": ["p1", "p2", "p3"]}, data.columns))
+    with pytest.warns(pyggm.PyggmWarning):
+        shared = fit(data, [], annotation=pd.DataFrame({"entrez": [7157]}, ["TP53"]))
+    assert own.nodes().probe.tolist() == ["p1", "p2", "p3"]
+    assert shared.nodes().entrez.dropna().to_dict() == {"TP53": 7157, "TP53#2": 7157}
+
+
+def test_design_from_a_files_own_sample_annotation(fit, data, sheet, assert_same):
+    expected = fit(data, design=sheet.batch)
+    data.attrs["sample_annotation"] = sheet.astype(str).to_dict()
+    assert_same(fit(data, design="batch"), expected)
+    with pytest.raises(pyggm.InputError, match="'age' as numbers written in text"):
+        fit(data, design=["batch", "age"])

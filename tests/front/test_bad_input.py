@@ -2,9 +2,11 @@
 
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
 
 import pyggm
 from pyggm.data.dependence import originals
@@ -86,7 +88,7 @@ def test_unusable_variables_in_a_covariance_matrix(data, fit, assert_same):
 def test_repeated_names_are_told_apart(fit, data):
     source, target, _ = fit(data).edges().iloc[0]
     data = data.rename(columns={source: "TP53", target: "TP53"})
-    with pytest.warns(pyggm.PyggmWarning, match="Repeated names .'TP53'"):
+    with pytest.warns(pyggm.PyggmWarning, match="repeated: 'TP53'"):
         model = fit(data)
     edges = model.edges()
     assert edges.loc[edges.same_gene, ["source", "target"]].to_numpy().tolist() == [["TP53", "TP53#2"]]
@@ -132,6 +134,19 @@ def test_stopping_short_raises_with_the_last_model(fit, data):
     assert "NOT CONVERGED" in repr(caught.value.model)
 
 
+def test_a_graph_too_large_to_factorise(fit, monkeypatch):
+    data, truth = pyggm.simulate(3000, 40, "random", seed=0, degree=10)
+    scarce = psutil.virtual_memory()._replace(available=10**7)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: scarce)
+    with pytest.raises(pyggm.TooLargeError, match="GB"):
+        fit(data, truth.graph)
+
+
+def test_sparse_data_too_large_to_standardise(fit):
+    with pytest.raises(pyggm.TooLargeError, match=r"GB.*top_variable"):
+        fit(sparse.eye_array(1_000_000, 900_000, format="csr"), transform="none")
+
+
 def test_a_table_that_looks_transposed(fit):
     genes = pyggm.simulate(2000, 30, "chain", seed=0)[0].T
     with pytest.raises(pyggm.InputError, match=r'variables="rows" if it holds 2,000 variables'):
@@ -167,6 +182,8 @@ def with_cell(data, value):
         (lambda data: data.assign(day=pd.Timestamp(0)), "'day' is of type datetime"),
         (lambda data: data + 1j, "complex"),
         (lambda data: data.assign(V04=data.V04 * 1e200), "'V04' are too large"),
+        (lambda data: data.assign(V04=data.V04 * 1e-200), "'V04' are too large or too small"),
+        (lambda data: data.assign(flat=1.0).cov(), "fit_covariance"),
         (lambda data: data.corr(), "fit_covariance"),
         (lambda data: data[:2], "At least 3 samples"),
         (lambda data: data[:0], "shape"),

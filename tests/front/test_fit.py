@@ -3,6 +3,7 @@
 import inspect
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 import pyggm
+from pyggm.api.options import Options
 
 
 def residuals(data, design):
@@ -85,6 +87,7 @@ def test_order_and_units_change_nothing(fit, planted, assert_same, seed):
         (lambda data: data.astype("Float64"), {}),
         (lambda data: data.astype(pd.SparseDtype(float, 0.0)), {}),
         (lambda data: data.astype(pd.SparseDtype(float, np.nan)), {}),
+        (lambda data: data.to_dict("list"), {"design": []}),
         (sparse.csr_matrix, {}),
         (sparse.coo_array, {}),
         (lambda data: data.T, {"variables": "rows"}),
@@ -116,6 +119,7 @@ def test_design_is_regressed_out(fit, data, sheet, assert_same):
     shifted = data + columns @ np.random.default_rng(0).normal(0, 30, (3, 30))
     model = fit(shifted, design=sheet)
     assert_matches_on_graph(model, np.cov(residuals(shifted.to_numpy(), columns).T, bias=True))
+    assert model.n_parameters == model.graph.n_edges + 30 * (1 + 4)
     redundant = np.column_stack([np.ones(300), sheet.batch == "a", columns * [1, 1e-9, 1e9]])
     assert_same(model, fit(data, design=redundant))
 
@@ -169,6 +173,28 @@ def test_covariance_gives_the_same_model(fit, data, assert_same, n):
     assert_same(pyggm.fit_covariance(data.corr()[::-1], n, expected.graph, **options), expected)
     rounded = pyggm.fit_covariance(data.corr().astype(np.float32), n, **options)
     assert (rounded.graph.adjacency != expected.graph.adjacency).nnz == 0
+
+
+def test_selection_runs_on_the_client(fit, data, assert_same):
+    distributed = pytest.importorskip("distributed")
+    with distributed.Client(processes=False, n_workers=1, dashboard_address=None) as client:
+        with distributed.get_task_stream(client) as stream:
+            model = fit(data, client=client)
+        assert stream.data
+    assert_same(model, fit(data))
+
+
+def test_memory_stays_near_one_copy_of_the_data(counts):
+    data = counts(200, 20_000, 5, 1).astype(float)
+    options = Options.of(transform="log-cpm", design=np.arange(200), remove_factors=2, n_jobs=2)
+    tracemalloc.start()
+    try:
+        with options.running():
+            options.prepare(data)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 1.5 * data.to_numpy().nbytes
 
 
 def test_the_signatures_agree():

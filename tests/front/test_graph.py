@@ -120,3 +120,10 @@ def test_paths_agree_with_networkx_in_any_order(edges, names):
     assert all(map(reference.has_edge, path, path[1:]))
     assert path == pyggm.Graph(edges, sorted(names)).shortest_path("a", "h")
     assert set(map(frozenset, graph.cliques())) == set(map(frozenset, networkx.find_cliques(reference)))
+
+
+def test_a_bare_array_takes_a_graph_by_order_only_if_it_has_one(fit):
+    data = np.random.default_rng(0).normal(size=(20, 5))
+    assert np.array_equal(fit(data, pyggm.Graph(PAIRS, NAMES)).graph.adjacency.toarray(), MATRIX)
+    with pytest.raises(pyggm.InputError, match="data lack"):
+        fit(data[:, :4], pyggm.Graph(PAIRS))

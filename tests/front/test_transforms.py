@@ -197,3 +197,28 @@ def test_a_transform_keeps_missing_values_missing(fit, counts, transform):
     assert list(fit(data, [], transform=transform, missing="drop-variables").excluded.index) == ["g0007"]
     filled = transformed(data, transform=transform, missing="mean")[:, 7]
     assert filled[4] == pytest.approx(np.delete(filled, 4).mean())
+
+
+def test_logged_sparse_counts_are_not_logged_again(fit, counts):
+    """Most of these values are 1 or 2, and whole."""
+    logged = np.log2(counts(40, 300, -1.5, 1) + 1)
+    with pytest.raises(pyggm.InputError, match="already transformed"):
+        fit(logged, transform="log1p")
+    logged.attrs["counts"] = "umi"
+    np.testing.assert_allclose(transformed(logged), logged)
+
+
+def test_declared_counts_that_are_fractions_need_a_transform(fit, counts):
+    estimated = counts(30, 50, 5, 1) * 0.37
+    estimated.attrs["counts"] = "bulk"
+    with pytest.raises(pyggm.InputError, match="transform="):
+        fit(estimated)
+    assert fit(estimated, [], transform="log-cpm").excluded.size < 10
+
+
+def test_a_graph_selected_among_the_most_variable(fit, data, assert_same):
+    for table in (data, data.to_numpy()):
+        graph = pyggm.select_graph(table, top_variable=20, engine="native")
+        expected = fit(table, top_variable=20)
+        assert_same(fit(table, graph, top_variable=20), expected)
+        assert_same(fit(table, graph.adjacency, top_variable=20), expected)
