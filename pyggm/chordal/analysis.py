@@ -10,13 +10,15 @@ import psutil
 import scipy.sparse as sp
 
 from pyggm.chordal.layout import Layout, build_layout
-from pyggm.chordal.ordering import minimum_degree
+from pyggm.chordal.ordering import fill_reducing_order
 from pyggm.chordal.partition import Cost, split_off_core, supernodes
 from pyggm.chordal.pattern import Pattern
 from pyggm.chordal.tree import Tree, elimination_tree, places
 from pyggm.errors import TooLargeError
 from pyggm.runtime import threads
 from pyggm.runtime.arrays import Floats, Ints
+
+SMALLER_FACTOR = 'a sparser graph (a larger gamma, a smaller max_neighbors, or rule="and") or fewer variables'
 
 # Two factors, the inverse and a derivative are alive at once, beside the index maps or the core's panels.
 _BYTES_PER_ENTRY = 48
@@ -59,8 +61,8 @@ class Analysis:
         return int(np.diff(self.layout.column_start[: self.core_start + 1]).max(initial=0))
 
     def blas(self) -> AbstractContextManager[Any]:
-        """A context with as many BLAS threads as the factor's blocks can keep busy."""
-        return threads.large_blas(max(self.core_size, self.tallest_panel) >= _SMALLEST_THREADED_BLOCK)
+        """A context with as many BLAS threads as the supernodes can keep busy."""
+        return threads.large_blas(self.tallest_panel >= _SMALLEST_THREADED_BLOCK)
 
     def spread(self, entries: Floats) -> Floats:
         """The matrix with these entries on the pattern, in the layout."""
@@ -85,7 +87,7 @@ def analyze(matrix: sp.sparray, products_per_gradient: float = 0) -> Analysis:
     edges = tuple(end[ends[0] > ends[1]] for end in ends)
 
     tree, core_size, cost = split_off_core(
-        elimination_tree(graph, minimum_degree(graph)), edges, products_per_gradient
+        elimination_tree(graph, fill_reducing_order(graph)), edges, products_per_gradient
     )
     _require_memory(tree, core_size)
 
@@ -107,8 +109,7 @@ def _require_memory(tree: Tree, core_size: int) -> None:
     available = psutil.virtual_memory().available
     if needed > available:
         raise TooLargeError(
-            f"This graph needs about {needed / 1e9:,.1f} GB of memory, and {available / 1e9:,.1f} GB is free: "
-            f"its Cholesky factor has {int(tree.counts.sum()):,} entries, with a dense block of "
-            f"{int(tree.counts.max()):,} variables. Use a sparser graph (a larger gamma, a smaller "
-            'max_neighbors, or rule="and"), or fewer variables.'
+            f"This graph needs about {needed / 1e9:,.1f} GB of memory, and {available / 1e9:,.1f} GB is "
+            f"free: its Cholesky factor has {int(tree.counts.sum()):,} entries, with a dense block of "
+            f"{int(tree.counts.max()):,} variables. Use {SMALLER_FACTOR}."
         )

@@ -36,9 +36,10 @@ class InverseSandwich:
     def __call__(self, direction: Floats) -> Floats:
         analysis, layout = self._analysis, self._analysis.layout
         change = analysis.spread(-direction)
-        _upwards(layout, self._factor, self._pivot_inverses, change, *self._workspaces)
-        change[analysis.core_offset :] = -self._core(change[analysis.core_offset :])
-        _downwards(layout, self._factor, self._inverse, change, *self._workspaces)
+        with analysis.blas():
+            _upwards(layout, self._factor, self._pivot_inverses, change, *self._workspaces)
+            change[analysis.core_offset :] = -self._core(change[analysis.core_offset :])
+            _downwards(layout, self._factor, self._inverse, change, *self._workspaces)
         return change[analysis.positions]
 
 

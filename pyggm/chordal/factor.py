@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import DTypeLike
-from scipy.linalg import get_lapack_funcs
 
 from pyggm.chordal.analysis import Analysis
+from pyggm.chordal.dense import factorize_in_place
 from pyggm.chordal.layout import Layout, panel, subtract, target
 from pyggm.runtime.arrays import Floats
 from pyggm.runtime.compiling import kernel
@@ -30,14 +30,13 @@ class Cholesky:
 def factorize(analysis: Analysis, entries: Floats, core_type: DTypeLike = np.float64) -> Cholesky | None:
     """Factorise the matrix with these entries on the pattern. None if it is not positive definite."""
     panels = analysis.spread(entries)
-    if not _eliminate(analysis.layout, panels, analysis.workspace()):
-        return None
-    core = np.zeros((analysis.core_size,) * 2, core_type, order="F")
-    if analysis.core_size:
-        core[analysis.core_pattern.rows, analysis.core_pattern.columns] = panels[analysis.core_offset :]
-        core, failed = get_lapack_funcs("potrf", [core])(core, lower=True, clean=False, overwrite_a=True)
-        if failed:
+    with analysis.blas():
+        if not _eliminate(analysis.layout, panels, analysis.workspace()):
             return None
+    core = np.zeros((analysis.core_size,) * 2, core_type, order="F")
+    core[analysis.core_pattern.rows, analysis.core_pattern.columns] = panels[analysis.core_offset :]
+    if not factorize_in_place(core):
+        return None
     pivots = np.append(panels[analysis.positions[: analysis.core_start]], core.diagonal())
     log_determinant = 2 * float(np.log(pivots).sum())
     return Cholesky(analysis, panels, core, log_determinant) if np.isfinite(log_determinant) else None

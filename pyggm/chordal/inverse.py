@@ -6,9 +6,9 @@ From the core downwards, with Q = A_JJ⁻¹:  Σ_aJ = −Σ_aa M  and  Σ_JJ = Q
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import get_lapack_funcs
 
 from pyggm.chordal.analysis import Analysis
+from pyggm.chordal.dense import invert
 from pyggm.chordal.factor import Cholesky
 from pyggm.chordal.layout import Layout, gather, panel, target
 from pyggm.runtime.arrays import Floats
@@ -22,7 +22,7 @@ class SelectedInverse:
     analysis: Analysis
     panels: Floats
     pivot_inverses: Floats  # each supernode's Q
-    core: Floats  # the lower triangle of Σ on the core, column-major
+    core: Floats  # all of Σ on the core, column-major
 
     @property
     def entries(self) -> Floats:
@@ -31,13 +31,12 @@ class SelectedInverse:
 
 
 def selected_inverse(factor: Cholesky) -> SelectedInverse:
-    analysis, core = factor.analysis, factor.core
+    analysis, core = factor.analysis, invert(factor.core)
     panels = np.zeros_like(factor.panels)
-    if analysis.core_size:
-        core, _ = get_lapack_funcs("potri", [core])(core, lower=True)
-        panels[analysis.core_offset :] = core[analysis.core_pattern.rows, analysis.core_pattern.columns]
+    panels[analysis.core_offset :] = core[analysis.core_pattern.rows, analysis.core_pattern.columns]
     pivot_inverses = np.empty(analysis.layout.pivot_start[-1])
-    _recurse(analysis.layout, factor.panels, panels, pivot_inverses, analysis.workspace())
+    with analysis.blas():
+        _recurse(analysis.layout, factor.panels, panels, pivot_inverses, analysis.workspace())
     return SelectedInverse(analysis, panels, pivot_inverses, core)
 
 

@@ -27,8 +27,8 @@ _SMALLEST_SHARED = 384
 
 
 class Sandwich:
-    def __init__(self, lower: Floats, pattern: Pattern, dtype: DTypeLike) -> None:
-        """`lower` holds Σ's lower triangle, column-major. The pattern's entries go column by column."""
+    def __init__(self, sigma: Floats, pattern: Pattern, dtype: DTypeLike) -> None:
+        """`sigma` is column-major. The pattern's entries go column by column."""
         width = LANE_BYTES // np.dtype(dtype).itemsize
         count = -(-pattern.size // width)
         self._pattern = pattern
@@ -36,9 +36,7 @@ class Sandwich:
         self._strips = aligned_zeros((count, count * width, width), dtype)
         self._product = aligned_zeros(self._strips.shape, dtype)
         self._shared = pattern.size >= _SMALLEST_SHARED
-        threads.share(
-            _cut_into_strips, lower.T.reshape(-1), pattern.size, self._strips, worthwhile=self._shared
-        )
+        threads.share(_cut_into_strips, sigma, self._strips, worthwhile=self._shared)
 
     def __call__(self, entries: Floats) -> Floats:
         strips, product, rows = self._strips, self._product, self._pattern.both_triangles
@@ -53,15 +51,11 @@ class Sandwich:
         return sums.sum(axis=0)
 
 
-@kernel
-def _cut_into_strips(part: int, parts: int, lower: Floats, size: int, strips: Floats) -> None:
-    count, height, width = strips.shape
+def _cut_into_strips(part: int, parts: int, sigma: Floats, strips: Floats) -> None:
+    count, _, width = strips.shape
     for strip in range(part, count, parts):
-        left = strip * width
-        for i in range(size):
-            row = at(strips, (strip * height + i) * width)
-            for j in range(left, min(left + width, size)):
-                row[j - left] = at(lower, min(i, j) * size)[max(i, j)]
+        columns = sigma.T[:, strip * width : (strip + 1) * width]  # Σ' = Σ, and it is row-major
+        strips[strip, : len(sigma), : columns.shape[1]] = columns
 
 
 @kernel

@@ -29,7 +29,7 @@ def places(order: Ints) -> Ints:
 
 
 def elimination_tree(pattern: sp.csr_array, order: Ints) -> Tree:
-    """In postorder, with the tallest column last among siblings so that it can join its parent's supernode."""
+    """In postorder, with the tallest column last among siblings so that it can join its parent."""
     p = len(order)
     graph = pattern.indptr.astype(np.int64), pattern.indices.astype(np.int64)
     tree = Tree(order, np.full(p, p), np.zeros(p, np.int64))

@@ -22,10 +22,10 @@ _REORDER = ("reassoc", "contract", "nsz")
 
 
 class Lanes(types.Type):
-    def __init__(self, dtype: types.Float) -> None:
+    def __init__(self, dtype: types.Float, size: int = LANE_BYTES) -> None:
         self.dtype = dtype
-        self.count = 8 * LANE_BYTES // dtype.bitwidth
-        super().__init__(f"Lanes({dtype})")
+        self.count = 8 * size // dtype.bitwidth
+        super().__init__(f"Lanes({dtype}, {size})")
 
 
 @register_model(Lanes)
@@ -56,13 +56,19 @@ def zero_lanes(typing: Any, array: Any) -> Any:
     return Lanes(array.dtype)(array), generate
 
 
-@intrinsic
-def load(typing: Any, pointer: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector = context.get_value_type(signature.return_type)
-        return builder.load(builder.bitcast(arguments[0], vector.as_pointer()), align=4)
+def _loader(size: int) -> Any:
+    @intrinsic
+    def load(typing: Any, pointer: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            vector = context.get_value_type(signature.return_type)
+            return builder.load(builder.bitcast(arguments[0], vector.as_pointer()), align=4)
 
-    return Lanes(pointer.dtype)(pointer), generate
+        return Lanes(pointer.dtype, size)(pointer), generate
+
+    return load
+
+
+load, load_cache_line = _loader(LANE_BYTES), _loader(_CACHE_LINE)
 
 
 @intrinsic

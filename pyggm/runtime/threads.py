@@ -1,6 +1,7 @@
 """One thread pool for all kernels, kept from competing with BLAS's own threads."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -72,10 +73,12 @@ def imap(task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Resu
         yield from _pool(count(), os.getpid()).map(task, items)
 
 
-def share(kernel: Callable[..., Result], *arguments: Any, worthwhile: bool = True) -> list[Result]:
+def share(
+    kernel: Callable[..., Result], *arguments: Any, worthwhile: bool = True, most: int = sys.maxsize
+) -> list[Result]:
     """Run `kernel(part, parts, *arguments)` for each part at once, the first on the calling thread."""
-    parts = count() if worthwhile else 1
-    others = [_pool(parts, os.getpid()).submit(kernel, part, parts, *arguments) for part in range(1, parts)]
+    parts = min(count(), most) if worthwhile else 1
+    others = [_pool(count(), os.getpid()).submit(kernel, part, parts, *arguments) for part in range(1, parts)]
     try:
         return [kernel(0, parts, *arguments), *(other.result() for other in others)]
     finally:

@@ -45,7 +45,7 @@ def list_candidates(
     """Fill `found` with the entry (i, j) itself and then its candidates, and count them.
 
     For a diagonal entry they are the nearest earlier ones, by breadth-first search. For an edge they are the
-    earlier entries among its ends and their strongest neighbours. `seen` marks vertices with the entry's index.
+    earlier entries among its ends and their strongest neighbours. `seen` marks the vertices reached.
     """
     start, vertices = graph.start, graph.vertices
     found[0], count = entry, 1

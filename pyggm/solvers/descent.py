@@ -8,6 +8,7 @@ from pyggm.chordal.pattern import Pattern
 from pyggm.runtime import progress, threads
 from pyggm.runtime.arrays import Floats
 from pyggm.solvers.existence import NEGLIGIBLE_GAP, completion_gap, diverging_variables, is_unbounded
+from pyggm.solvers.forecast import announce_long_fit
 from pyggm.solvers.likelihood import Likelihood, Point
 from pyggm.solvers.line_search import LineSearch
 from pyggm.solvers.preconditioner import Preconditioner
@@ -23,11 +24,12 @@ def maximize_likelihood(rows: Floats, adjacency: sp.csr_array, settings: SolverS
     """`rows` have unit length, and rows @ rows.T is the correlation matrix S."""
     method = METHODS[settings.solver]
     analysis = analyze(adjacency, method.products_per_gradient)
+    announce_long_fit(analysis, *method.typical_work(mean_degree=adjacency.nnz / len(rows)))
     # (S + ridge·I) / variance is a correlation matrix again, whose estimate is variance·K.
     variance = 1 + settings.ridge
     likelihood = Likelihood(rows, analysis, 1 / variance)
     repair = Repair(likelihood, floor=variance / (largest_eigenvalue(rows) + settings.ridge))
-    with threads.blas_threads(1):  # The factor's large blocks ask for threads; idle ones would only spin.
+    with threads.blas_threads(1):  # Large supernodes ask for threads; idle ones would only spin.
         point, residuals, converged = _descend(likelihood, repair, settings, settings.tol / variance)
 
     order, pattern = analysis.order, analysis.pattern

@@ -1,4 +1,4 @@
-"""Whether an estimate exists. A small gradient proves nothing: it also vanishes where K grows without bound."""
+"""Whether an estimate exists. A small gradient proves nothing: it also vanishes as K runs away."""
 
 import numpy as np
 

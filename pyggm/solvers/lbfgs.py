@@ -13,7 +13,6 @@ _SETTLED = 1e-3  # a decrement below which the Hessian has all but stopped chang
 
 class LimitedMemoryBFGS:
     products_per_gradient = 0
-    typical_gradients = 200
     max_iter = 10_000
 
     def __init__(self, likelihood: Likelihood, precondition: Preconditioner, tol: float) -> None:
@@ -21,6 +20,11 @@ class LimitedMemoryBFGS:
         self._pairs: deque[tuple[Floats, Floats, float]] = deque(maxlen=_MEMORY)
         self._stale_steps = _STEPS_PER_REFRESH
         self._opening_decrement = 0.0
+
+    @staticmethod
+    def typical_work(mean_degree: float) -> tuple[float, float]:
+        """Gradients and Hessian products on expression data."""
+        return 60 + 15 * mean_degree, 0
 
     def direction(self, point: Point, gradient: Floats) -> Floats:
         """The two-loop recursion."""

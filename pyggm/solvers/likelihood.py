@@ -48,8 +48,7 @@ class Likelihood:
         """None outside the positive definite cone. A `rough` point may factorise the core in float32."""
         well_scaled = precision[: self.p].max() < _LARGEST_FLOAT32_PRECISION
         cheap_type = np.float32 if well_scaled else np.float64
-        with self.analysis.blas():
-            factor = factorize(self.analysis, precision, cheap_type if rough else np.float64)
+        factor = factorize(self.analysis, precision, cheap_type if rough else np.float64)
         return Point(self, precision, factor, cheap_type) if factor else None
 
 
@@ -63,8 +62,7 @@ class Point:
     @cached_property
     def _inverse(self) -> SelectedInverse:
         self.likelihood.gradients += 1
-        with self.likelihood.analysis.blas():
-            return selected_inverse(self.factor)
+        return selected_inverse(self.factor)
 
     @cached_property
     def covariance(self) -> Floats:
@@ -82,8 +80,7 @@ class Point:
 
         def product(direction: Floats) -> Floats:
             self.likelihood.hessian_products += 1
-            with self.likelihood.analysis.blas():
-                return sandwich(direction)
+            return sandwich(direction)
 
         return product
 

@@ -13,9 +13,9 @@ from pyggm.chordal.substitution import backward, forward
 from pyggm.runtime import threads
 from pyggm.runtime.arrays import Floats, Ints
 from pyggm.runtime.compiling import kernel
-from pyggm.runtime.intrinsics import at
+from pyggm.runtime.intrinsics import aligned_zeros, at, load_cache_line, multiply_add, store
 
-MODES = 16
+MODES = 16  # one cache line of float32
 _FIRST, _SECOND = np.tril_indices(MODES)
 _NORMS = np.where(_FIRST == _SECOND, 1, np.sqrt(2))
 _RIDGE = 0.3  # leaves alone the pairs that are costly to move
@@ -57,7 +57,7 @@ class ModePairs:
 
 
 def _whiten_part(part: int, parts: int, *arrays: Floats) -> None:
-    _whiten_pairs(part, parts, np.empty(MODES * MODES, np.float32), *arrays)
+    _whiten_pairs(part, parts, aligned_zeros((MODES * MODES,), np.float32), *arrays)
 
 
 @kernel
@@ -71,11 +71,11 @@ def _whiten_pairs(
         for cell in range(MODES * MODES):
             total[cell] = 0
         for t in range(start[row], start[row + 1]):
-            left, right = at(modes, first[entries[t]] * MODES), at(modes, second[entries[t]] * MODES)
+            left, weight = at(modes, first[entries[t]] * MODES), np.float32(weights[t])
+            right = load_cache_line(at(modes, second[entries[t]] * MODES))
             for a in range(MODES):
-                weight = np.float32(weights[t]) * left[a]
-                for b in range(MODES):
-                    total[a * MODES + b] += weight * right[b]
+                sums = at(square, a * MODES)
+                store(sums, multiply_add(weight * left[a], right, load_cache_line(sums)))
         pair, filled = at(result, row * result.shape[1]), 0
         for a in range(MODES):
             for b in range(a):

@@ -14,12 +14,16 @@ _SETTLED = 0.1  # a decrement below which the Hessian has all but stopped changi
 
 class TruncatedNewton:
     products_per_gradient = 8
-    typical_gradients = 22
     max_iter = 200
 
     def __init__(self, likelihood: Likelihood, precondition: Preconditioner, tol: float) -> None:
         self._inner, self._precondition, self._tol = likelihood.inner, precondition, tol
         self._decrement = np.inf
+
+    @staticmethod
+    def typical_work(mean_degree: float) -> tuple[float, float]:
+        """Gradients and Hessian products on expression data."""
+        return 18, 60 + 20 * mean_degree
 
     def direction(self, point: Point, gradient: Floats) -> Floats:
         """About H⁻¹ times the gradient, more exactly the nearer the optimum is."""
@@ -39,7 +43,7 @@ class TruncatedNewton:
             decrement += size * size / curvature
             preconditioned = self._precondition(residual)
             size, previous = inner(residual, preconditioned), size
-            # The full step leaves a gradient of the order of the decrement itself: solve no further than that.
+            # The full step leaves a gradient about the size of the decrement: solve no further than that.
             forcing = np.clip(np.sqrt(decrement) / 2, _TIGHTEST, _LOOSEST)
             if size <= forcing**2 * opening or np.abs(residual).max() < enough:
                 break

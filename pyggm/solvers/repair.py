@@ -32,7 +32,7 @@ class Repair:
             shape = self._shape(origin.precision[p:], trial[p:])
             guess = backward(origin.factor, forward(origin.factor, self._noise[:, None].copy()))[:, 0]
 
-        # K + δ·diag(shape) ⪰ floor·I first holds at δ = −λ_min of K − floor·I, scaled by shape^-½ on each side.
+        # K + δ·diag(shape) ⪰ floor·I first holds at δ = −λ_min of K − floor·I, between two shape^-½.
         scale, lowered = shape**-0.5, trial.copy()
         lowered[:p] -= self._floor
         scaled = lowered * scale[pattern.rows] * scale[pattern.columns]
@@ -52,7 +52,7 @@ class Repair:
     def _shape(self, before: Floats, after: Floats) -> Floats:
         """Where the diagonal falls short, with mean 1.
 
-        On a tree, unit variances need K_ii = 1 + Σ_j (√(¼ + K_ij²) − ½). A straight step misses its curvature.
+        On a tree, unit variances need K_ii = 1 + Σ_j (√(¼ + K_ij²) − ½). A straight step misses the curve.
         """
         root = np.sqrt(0.25 + before**2)
         missed = np.sqrt(0.25 + after**2) - root - before / root * (after - before)

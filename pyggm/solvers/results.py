@@ -9,7 +9,7 @@ from pyggm.runtime.arrays import Ints
 
 @dataclass(frozen=True)
 class Convergence:
-    """`residual` is the largest |S − Σ| on the graph, on the correlation scale; `residuals` is its history."""
+    """`residual` is the largest |S − Σ| on the graph, on the correlation scale; `residuals`, its history."""
 
     converged: bool
     residual: float
@@ -30,7 +30,7 @@ class Estimate:
 
 
 class NoCompletion(ArithmeticError):
-    """S on the graph has no positive definite completion. The likelihood grows without bound in `variables`."""
+    """S on the graph has no positive definite completion. K grows without bound in `variables`."""
 
     def __init__(self, variables: Ints) -> None:
         super().__init__(variables)

@@ -61,7 +61,7 @@ def _lanczos(
     beside: Floats,
     done: int,
 ) -> int:
-    """Extend the tridiagonal matrix, and return its size. It stops short once the Krylov space is complete."""
+    """Extend the tridiagonal matrix, and return its size. It stops once the Krylov space is complete."""
     for step in range(done, done + _STEPS_PER_CHECK):
         along = square = 0.0
         for i in range(len(current)):

@@ -10,7 +10,7 @@ from pyggm.chordal.analysis import analyze
 from pyggm.chordal.derivative import InverseSandwich
 from pyggm.chordal.factor import factorize
 from pyggm.chordal.inverse import selected_inverse
-from pyggm.chordal.ordering import minimum_degree, superlu_minimum_degree
+from pyggm.chordal.ordering import fill_reducing_order, minimum_degree, nested_dissection
 from pyggm.chordal.tree import elimination_tree
 from pyggm.errors import TooLargeError
 from tests.engine.graphs import band, cliques, grid, precision_on, random_graph, values_on
@@ -92,7 +92,7 @@ def test_value_gradient_and_product_match_cholmod(graph):
     assert_allclose(product[picked], theirs.solve(direction @ covariance)[rows, range(40)], atol=1e-10)
 
 
-@pytest.mark.parametrize("ordering", [minimum_degree, superlu_minimum_degree])
+@pytest.mark.parametrize("ordering", [fill_reducing_order, minimum_degree, nested_dissection])
 def test_column_counts_match_a_dense_factor_and_the_ordering_reduces_them(ordering):
     graph = sp.csr_array(random_graph(300, 4), dtype=float)
     tree = elimination_tree(graph, ordering(graph))
