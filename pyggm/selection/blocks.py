@@ -10,13 +10,12 @@ from pyggm.runtime.arrays import Ints
 from pyggm.selection import engines, r_workers
 from pyggm.selection.criterion import Paths
 from pyggm.selection.neighborhoods import Neighborhoods, choose
-from pyggm.selection.problem import Problem
+from pyggm.selection.problem import WORKSPACE, Problem
 from pyggm.selection.shortlists import lars_paths
 from pyggm.selection.stepwise import stepwise_paths
 
-_WORKSPACE = 2**22  # Numbers that a block may hold in one array.
-_STEP_WORK = 2**31  # Products in one step of a block: few enough for Ctrl-C to be prompt.
-_FEWEST, _MOST = 128, 1024  # Variables in a block: enough for BLAS to reach its speed.
+_STEP_WORK = 2**33  # Products in one step of a block: few enough for Ctrl-C to be prompt.
+_FEWEST, _MOST = 256, 1024  # Variables in a block: enough to fill the scan's panels.
 
 
 def split(problem: Problem, workers: int) -> list[Ints]:
@@ -28,7 +27,7 @@ def split(problem: Problem, workers: int) -> list[Ints]:
     waiting, blocks = np.argsort(-widths, kind="stable"), []
     while len(waiting):
         size = np.clip(min(_STEP_WORK // problem.table.size, len(waiting) // (2 * workers)), _FEWEST, _MOST)
-        fitting = _WORKSPACE // max(widths[waiting[0]] ** 2, problem.table.shape[1])
+        fitting = WORKSPACE // max(widths[waiting[0]] ** 2 // 2, problem.table.shape[1])
         block, waiting = np.split(waiting, [np.clip(fitting, 1, size)])
         blocks.append(block)
     return blocks

@@ -36,7 +36,7 @@ def choose(problem: Problem, paths: Paths) -> Neighborhoods:
     full = (sizes == criterion.room) & (sizes < criterion.candidates)
     at_limit = full | (paths.crowded & (best == paths.steps))
     exact = (fits.rss <= EXACT) & (paths.criterion[everyone, best] < np.inf)
-    dependent = np.array([_last_of_dependent_set(fits, b) for b in np.flatnonzero(exact)], np.int64)
+    dependent = np.array([_last_of_dependent_set(fits, int(b)) for b in np.flatnonzero(exact)], np.int64)
     if problem.settings.method == "forward-backward":
         picks = _delete_backward(fits, criterion)
     which, places = np.nonzero(picks != NONE)

@@ -5,9 +5,11 @@ It is run by path, not imported, so that it starts without NumPy and never re-ru
 
 import os
 import pickle
+import shutil
 import signal
 import sys
 from array import array
+from importlib import import_module
 from pathlib import Path
 
 
@@ -16,8 +18,7 @@ def serve(driver_file: str) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # What R prints must not mix with the answers.
 
-    from rpy2 import rinterface
-
+    rinterface = import_module("rpy2.rinterface")
     rinterface.embedded.set_initoptions(("pyggm", "--quiet", "--no-save", "--no-restore"))
     rinterface.initr()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the caller, who then ends this process.
@@ -37,3 +38,4 @@ def serve(driver_file: str) -> None:
 
 if __name__ == "__main__":
     serve(sys.argv[1])
+    shutil.rmtree(sys.argv[2], ignore_errors=True)  # The caller is gone, and has left this process's folder.

@@ -45,7 +45,7 @@ class _Worker:
         self._log = Path(self._folder, "log")
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", _PROGRAM, DRIVER_FILE],
+                [sys.executable, "-P", _PROGRAM, DRIVER_FILE, self._folder],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,

@@ -54,11 +54,19 @@ def select(
     )
 
 
-def criterion_path(rows: Floats, nu: int, settings: SelectionSettings, variable: int) -> tuple[Ints, Floats]:
+def criterion_path(
+    rows: Floats,
+    nu: int,
+    settings: SelectionSettings,
+    variable: int,
+    *,
+    required: csr_array | None = None,
+    forbidden: csr_array | None = None,
+) -> tuple[Ints, Floats]:
     """One variable's whole path: the predictor that enters (or leaves the lasso) at each move, and the
     criterion before the first move and after each. Inside a tie, where no path can stop, it is infinite.
     """
-    problem = Problem.of(rows, nu, replace(settings, patience=None))
+    problem = Problem.of(rows, nu, replace(settings, patience=None), required, forbidden)
     engine = engines.resolve(settings, engines.why_no_lars) if settings.method == "lasso" else "native"
     *_, path = blocks.paths(problem, engines.driver_of(engine), np.array([variable]))
     active = path.active[0, : path.steps[0] + 1]

@@ -12,19 +12,21 @@ import numpy as np
 from pyggm.runtime.arrays import Bools, Floats, Ints
 from pyggm.selection.criterion import Paths, Scoreboard
 from pyggm.selection.engines import Driver
-from pyggm.selection.problem import NONE, Problem
+from pyggm.selection.problem import NONE, WORKSPACE, Problem
 from pyggm.selection.regressions import Regressions, grams, refit
 from pyggm.selection.scan import leaders
 from pyggm.selection.stepwise import stepwise_paths
 
 _MARGIN = 1e-9  # A lead this small could be rounding, and proves nothing.
+_RECRUITS = 16  # The most outsiders that one residual adds to a shortlist.
 
 
 def lars_paths(problem: Problem, variables: Ints, driver: Driver) -> Iterator[Paths]:
     """The variables' paths, in batches as they are proved."""
     if problem.settings.method == "lasso":
         start = Regressions(problem, variables, 0)
-        shortlists, _ = leaders(problem, variables, start.predictors, start.coefficients, np.inf)
+        best, _ = leaders(problem, variables, start.predictors, start.coefficients, np.inf)
+        shortlists = best[:, :_RECRUITS]
     else:
         # Where lars takes the very steps that the scans foretold, those scans are the proof.
         foretold = stepwise_paths(problem, variables)
@@ -38,13 +40,20 @@ def lars_paths(problem: Problem, variables: Ints, driver: Driver) -> Iterator[Pa
 
 
 def grow_until_proved(problem: Problem, variables: Ints, shortlists: Ints, driver: Driver) -> Iterator[Paths]:
-    steps = np.full(len(variables), min(problem.most_picks, 2 * (problem.settings.patience or 10)))
-    while len(variables):
-        path = _Lars(problem, variables, _distinct(shortlists), steps, driver)
+    first_steps = min(problem.most_picks, 2 * (problem.settings.patience or 10))
+    waiting = [(variables, shortlists, np.full(len(variables), first_steps))] if len(variables) else []
+    while waiting:
+        variables, shortlists, steps = waiting.pop()
+        shortlists = _distinct(shortlists)
+        if len(variables) > 1 and shortlists.size * shortlists.shape[1] > WORKSPACE // 4:
+            waiting += [(variables[half::2], shortlists[half::2], steps[half::2]) for half in range(2)]
+            continue
+        path = _Lars(problem, variables, shortlists, steps, driver)
         paths, shortlists, refuted, unfinished = _follow(path, steps)
         again = refuted | unfinished
         yield paths.take(~again)
-        variables, shortlists, steps = variables[again], shortlists[again], (steps << unfinished)[again]
+        if again.any():
+            waiting.append((variables[again], shortlists[again], (steps << unfinished)[again]))
 
 
 class _Lars:
@@ -86,8 +95,8 @@ class _Lars:
 def _follow(path: _Lars, steps: Ints) -> tuple[Paths, Ints, Bools, Bools]:
     """Score each path for as long as the criterion wants it, checking every step against all predictors.
 
-    Also returns the shortlists with each step's leaders added, which paths an outsider would have entered,
-    and which ran out of steps.
+    Also returns the shortlists with each step's leading outsiders added, which paths an outsider would have
+    entered, and which ran out of steps.
     """
     problem, variables = path.start.problem, path.start.variables
     board, grown, step = Scoreboard(path.start), [path.shortlists], 0
@@ -99,7 +108,7 @@ def _follow(path: _Lars, steps: Ints) -> tuple[Paths, Ints, Bools, Bools]:
         refuted[live] |= (outside & (scores >= scores[:, :1] - _MARGIN)).any(axis=1)
         unfinished[live] = step == steps[live]
         grown.append(np.full((len(variables), best.shape[1]), NONE))
-        grown[-1][live] = best
+        grown[-1][live] = np.where(outside & (outside.cumsum(axis=1) <= _RECRUITS), best, NONE)
         board.keep(step < lengths[live])
         step += 1
         if len(live := board.live):

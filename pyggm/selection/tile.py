@@ -5,18 +5,19 @@ stay in registers, and all that comes out is which residuals deserve a closer lo
 vector operations, because numba's own vectoriser will not hold a tile in registers.
 """
 
+import os
 from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 from llvmlite import binding, ir
-from numba import config, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from pyggm.runtime.arrays import Floats, Ints
 
-_FEATURES = (config.CPU_FEATURES or binding.get_host_cpu_features().flatten()).split(",")
+_FEATURES = os.environ.get("NUMBA_CPU_FEATURES", binding.get_host_cpu_features().flatten()).split(",")
 
 # x86 has an instruction that multiplies and adds two neighbouring samples. Elsewhere LLVM picks its own.
 _PAIRED: str | None
@@ -50,7 +51,7 @@ def rounded(unit_rows: Floats) -> Ints:
 def multiply(typing: Any, rows: Any, panel: Any, floors: Any, groups: Any, out: Any) -> Any:
     """Sets bit b if some |row j · residual b| reaches floors[b]. If any does, they all go to out[j, b].
 
-    All but `groups` are pointers. Each row is `groups` × SAMPLES, and the panel `groups` × RESIDUALS × SAMPLES.
+    All but `groups` are pointers. A row is groups × SAMPLES, and the panel groups × RESIDUALS × SAMPLES.
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

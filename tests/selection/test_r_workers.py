@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -73,6 +74,24 @@ print(*[child.pid for child in psutil.Process().children()])
     assert script.returncode == 0, output
     assert output.split()
     assert not any(psutil.pid_exists(int(pid)) for pid in output.split())
+    assert [path.name for path in tmp_path.iterdir()] == ["script.py"]
+
+
+def test_workers_end_when_their_caller_is_killed(lars, tmp_path):
+    script = start_script(
+        tmp_path, 'graph(data, engine="lars"); print(flush=True); import time; time.sleep(600)'
+    )
+    script.stdout.readline()
+    orphans = psutil.Process(script.pid).children()
+    script.kill()
+    script.communicate()
+    assert orphans
+    for _ in range(1000):
+        with suppress(psutil.NoSuchProcess):
+            while orphans and (not orphans[-1].is_running() or orphans[-1].status() == "zombie"):
+                orphans.pop()
+        time.sleep(0.02 * len(orphans))
+    assert not orphans
     assert [path.name for path in tmp_path.iterdir()] == ["script.py"]
 
 

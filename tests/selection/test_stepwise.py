@@ -1,15 +1,20 @@
+import os
+import subprocess
+import sys
 from functools import partial
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from llvmlite.binding import get_host_cpu_features
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.sparse import csr_array
 
-from benchmarks.datasets import REFERENCE
+from benchmarks.datasets import REFERENCE, ROOT
 from pyggm.errors import InputError
 from pyggm.runtime import threads
-from pyggm.selection import SelectionSettings, criterion_path
+from pyggm.selection import SelectionSettings, criterion_path, select
 from tests.selection import truth
 from tests.selection.truth import expression, graph, selected, unit_rows
 
@@ -76,7 +81,7 @@ def test_backward_deletion_removes_a_proxy_that_entered_first():
     assert graph(data, method="forward-backward", rule="and")[0].tolist() == [False, True, True, False]
 
 
-def test_leads_too_small_for_float32_are_settled():
+def test_leads_lost_in_rounding_are_settled():
     """300 predictors whose correlations with the response lie 1e-10 apart."""
     rng = np.random.default_rng(0)
     rows = unit_rows(rng.standard_normal((40, 301)))
@@ -97,12 +102,37 @@ def test_column_order_and_thread_count_do_not_matter():
     assert expected.sum() > 2500
 
 
+def test_the_gram_matrix_and_the_scan_give_the_same_graph():
+    rows, settings = unit_rows(expression(41, 600)), SelectionSettings(engine="native")
+    with_idle_samples = np.pad(rows, [(0, 0), (0, 600)])
+    expected = select(rows, 41, settings).adjacency
+    assert (select(with_idle_samples, 41, settings).adjacency != expected).nnz == 0
+
+
+@pytest.mark.parametrize("hidden", ["+avx512", "+avx"])
+def test_processors_with_narrower_vectors_give_the_same_graph(hidden, tmp_path):
+    features = get_host_cpu_features().flatten().replace(hidden, hidden.replace("+", "-"))
+    code = "from tests.selection.truth import *; print(np.flatnonzero(graph(expression(31, 200))).tolist())"
+    environment = os.environ | {"NUMBA_CPU_FEATURES": features, "NUMBA_CACHE_DIR": str(tmp_path)}
+    printed = subprocess.check_output([sys.executable, "-c", code], env=environment, cwd=ROOT, text=True)
+    assert printed.strip() == str(np.flatnonzero(graph(expression(31, 200))).tolist())
+
+
 def test_criterion_path_runs_to_the_limit():
     rows = unit_rows(expression(50, 80))
     picks, criterion = criterion_path(rows, 50, SelectionSettings(max_neighbors=9, patience=1), 7)
     path = truth.greedy_path(rows, 7, 9)
     assert picks.tolist() == path[-1]
     assert_allclose(criterion, [truth.ebic(rows, 7, step) for step in [[], *path]], atol=1e-9)
+
+
+def test_criterion_path_starts_from_the_required_neighbors():
+    rows, required = unit_rows(expression(50, 80)), truth.random_pairs(80, 0.05, 0)
+    given = np.flatnonzero(required[7])
+    picks, criterion = criterion_path(rows, 50, SelectionSettings(), 7, required=csr_array(required))
+    assert len(given)
+    assert picks.tolist() == truth.greedy_path(rows, 7, 5, given)[-1]
+    assert criterion[0] == pytest.approx(truth.ebic(rows, 7, [], given=given))
 
 
 def test_variables_that_use_every_pick_are_flagged(engine):
