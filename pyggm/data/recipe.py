@@ -67,7 +67,7 @@ class Recipe:
         """The data as a table, where each of the inputs is in it (or -1), and how the data lay."""
         variables = self._orientation(data)
         if isinstance(data, pd.DataFrame) and variables == "columns":
-            known = find(self.inputs, as_labels(data.columns)) >= 0
+            known = self._knows(data.columns)
             data = data.loc[:, known] if known.any() and not known.all() else data
         table = as_table(data, variables, self.settings.layer if hasattr(data, "var_names") else None)
         positions = find(table.names, self.inputs)
@@ -85,12 +85,15 @@ class Recipe:
             raise InputError(f"The data lack variables that the model needs: {listing(self.inputs[absent])}.")
         return table, positions, variables
 
+    def _knows(self, labels: pd.Index) -> Bools:
+        return find(self.inputs, as_labels(labels)) >= 0
+
     def _orientation(self, data: Any) -> str:
         """As for the training data, unless the names are found only on the other axis."""
         usual = self.settings.variables or "columns"
         if isinstance(data, pd.DataFrame) and self.inputs.dtype.kind != "i":
             axes = {"columns": data.columns, "rows": data.index}
-            named = [axis for axis, labels in axes.items() if as_labels(labels).isin(self.inputs).any()]
+            named = [axis for axis, labels in axes.items() if self._knows(labels).any()]
             return named[0] if len(named) == 1 else usual
         return "columns" if hasattr(data, "var_names") else usual
 
