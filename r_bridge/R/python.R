@@ -1,0 +1,110 @@
+# Starting Python, and calling it. This is the only file that touches reticulate.
+
+session <- new.env(parent = emptyenv())
+
+.onLoad <- function(libname, pkgname) {
+  session$home <- system.file("python", package = pkgname)
+  project <- RcppTOML::parseTOML(file.path(session$home, "pyproject.toml"))$project
+  # The report draws with matplotlib. pyggm itself is carried, and never asked of a registry.
+  session$requirements <- c(project$dependencies, project$`optional-dependencies`$plot)
+  session$versions <- project$`requires-python`
+  reticulate::py_require(session$requirements, python_version = session$versions)
+  if (reticulate::py_available()) exposeSource() else setHook("reticulate.onPyInit", exposeSource)
+}
+
+exposeSource <- function() {
+  reticulate::import("sys", convert = FALSE)$path$insert(0L, session$home)
+}
+
+bridge <- function() {
+  if (is.null(session$bridge)) {
+    session$bridge <- tryCatch(startBridge(), error = function(error) {
+      stopSetup(strsplit(trimws(conditionMessage(error)), "\n")[[1]][1])
+    })
+  }
+  session$bridge
+}
+
+startBridge <- function() {
+  if (!reticulate::py_available()) preferEquippedPython()
+  reticulate::py_config()
+  version <- reticulate::py_version()
+  if (version < sub(">=", "", session$versions, fixed = TRUE)) stop("this is Python ", version)
+  reticulate::import("pyggm.interop.r_session")
+}
+
+# Where Python's pyggm is installed, all that it needs is too, and nothing has to be downloaded.
+# Any choice of the user's outranks this one.
+preferEquippedPython <- function() {
+  python <- Sys.which("python3")
+  if (nzchar(Sys.getenv("RETICULATE_PYTHON")) || !nzchar(python)) {
+    return()
+  }
+  probe <- shQuote("import importlib.metadata as m; m.version('pyggm-sparse')")
+  if (system2(python, c("-c", probe), stdout = FALSE, stderr = FALSE) == 0) {
+    reticulate::use_python(python, required = FALSE)
+  }
+}
+
+stopSetup <- function(cause) {
+  python <- if (reticulate::py_available()) reticulate::py_exe() else "/path/to/python"
+  requirements <- paste0('"', session$requirements, '"', collapse = " ")
+  stop(errorCondition(class = c("pyggmSetupError", "pyggmError"), paste0(
+    "pyggm has no working Python: ", cause, "\n",
+    "Restart R, and then do one of these before anything starts Python.\n",
+    "* Let reticulate download a Python and its libraries, which needs the internet once:\n",
+    '    Sys.setenv(RETICULATE_PYTHON = "managed")\n',
+    "* Choose a Python of your own (", session$versions, "):\n",
+    '    Sys.setenv(RETICULATE_PYTHON = "', python, '")\n',
+    "  having installed the libraries in it, from a terminal:\n",
+    "    ", shQuote(python), " -m pip install ", requirements
+  )))
+}
+
+stopInput <- function(...) {
+  stop(errorCondition(paste0(...), class = c("pyggmInputError", "pyggmError")))
+}
+
+warn <- function(...) {
+  warning(warningCondition(paste0(...), class = "pyggmWarning"))
+}
+
+# The file that Python's own R workers run, evaluated in this session.
+larsDriver <- function() {
+  if (is.null(session$lars) && requireNamespace("lars", quietly = TRUE)) {
+    driver <- source(bridge()$LARS_DRIVER, local = new.env(parent = baseenv()))$value
+    session$lars <- function(...) array(driver(...))
+  }
+  session$lars
+}
+
+# Messages from within Python. A handler such as tryCatch(message =) would jump out across Python's frames and
+# corrupt the interpreter. So the jump is cancelled, and the message sent again once Python has returned.
+newConsole <- function() {
+  held <- NULL
+  show <- function(text) {
+    if (is.null(held)) {
+      held <<- text
+      on.exit(return(NULL))
+      suspendInterrupts(message(text, appendLF = FALSE))
+      held <<- NULL
+    }
+  }
+  list(show = show, finish = function() if (!is.null(held)) message(held, appendLF = FALSE))
+}
+
+# Runs a function of pyggm/interop/r_functions.py. Its warnings and errors are signalled from R.
+callPython <- function(name, arguments) {
+  force(arguments)
+  console <- newConsole()
+  outcome <- bridge()$call(name, arguments, larsDriver(), console$show, interactive() || isatty(stderr()))
+  console$finish()
+  for (text in outcome$warnings) warn(text)
+  error <- outcome$error
+  if (is.null(error)) {
+    return(fromPython(outcome$value))
+  }
+  if (error$kind == "SetupError") stopSetup(error$message)
+  class <- unique(c(paste0("pyggm", error$kind), "pyggmError"))
+  stop(errorCondition(error$message, model = fromPython(error$model), class = class))
+}
