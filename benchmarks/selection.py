@@ -71,7 +71,7 @@ def two_core_speedup(name: str = "bladder", repeats: int = 3) -> float:
     return one / two
 
 
-def growth(sizes: tuple[int, ...] = (5_000, 16_000, 50_000), n: int = 100) -> list[Growth]:
+def growth(sizes: tuple[int, ...] = (10_000, 32_000, 100_000), n: int = 100) -> list[Growth]:
     """Time and peak memory (beyond the data itself) on scale-free graphs, with default settings."""
     results = []
     for p in sizes:

@@ -12,12 +12,20 @@ function(values, sizes, steps, type) {
   dim(values) <- c(side, side, length(sizes))
   coefficients <- array(NaN, c(side - 1L, max(steps) + 1L, length(sizes)))
   lars <- lars::lars
+  # lars divides 0 by 0 if a predictor that entered in a tie has a direction of exactly zero, as happens
+  # with discrete data. A nudge the size of rounding error gets it past.
+  follow <- function(x, y, most, nudge = 0) {
+    gram <- crossprod(x)
+    if (nudge > 0) diag(gram) <- diag(gram) + nudge * seq_len(ncol(x)) / ncol(x)
+    tryCatch(
+      lars(x, y, type, normalize = FALSE, intercept = FALSE, Gram = gram, max.steps = most),
+      error = function(e) if (nudge < 1e-13) follow(x, y, most, 4 * nudge + 4e-15) else stop(e)
+    )
+  }
   suppressWarnings(for (i in which(sizes > 0 & steps > 0)) {
     x <- values[, seq_len(sizes[i]), i]
     dim(x) <- c(side, sizes[i])
-    path <- lars(x, values[, side, i], type,
-      normalize = FALSE, intercept = FALSE, Gram = crossprod(x), max.steps = steps[i]
-    )
+    path <- follow(x, values[, side, i], steps[i])
     active <- logical(sizes[i])
     for (step in seq_len(nrow(path$beta) - 1L)) {
       action <- path$actions[[step]]

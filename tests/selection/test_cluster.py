@@ -1,5 +1,6 @@
 import os
 import signal
+import threading
 
 import pytest
 from numpy.testing import assert_array_equal
@@ -9,12 +10,13 @@ from tests.selection.truth import expression, graph, random_pairs, selected
 
 distributed = pytest.importorskip("distributed")
 
+LOOPBACK = {"protocol": "tcp", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_port": 0}
+
 
 @pytest.fixture(scope="module")
 def client():
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_port": 0}
     with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **options) as cluster,
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **LOOPBACK) as cluster,
         distributed.Client(cluster) as client,
     ):
         yield client
@@ -55,6 +57,16 @@ def test_a_worker_killed_midway_changes_nothing(client, engine, monkeypatch):
     found = selected(data, client=client, engine=engine).adjacency
     assert sum(killed_after) > 5
     assert (found != selected(data).adjacency).nnz == 0
+
+
+def test_work_waits_for_workers_that_join_later():
+    data = expression(30, 600)
+    with (
+        distributed.LocalCluster(n_workers=0, threads_per_worker=2, processes=False, **LOOPBACK) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        threading.Timer(0.5, cluster.scale, [1]).start()
+        assert_array_equal(graph(data, client=client), graph(data))
 
 
 def test_something_else_as_client_is_refused():

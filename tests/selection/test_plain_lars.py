@@ -76,6 +76,18 @@ def test_only_the_first_of_collinear_predictors_enters(method, tmp_path):
     assert 30 <= max(max(path[-1]) for path in paths) < 45
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_the_lasso_gets_through_tiny_discrete_tables_full_of_ties(seed):
+    rows = unit_rows(np.random.default_rng(seed).permuted(np.tile([[0.0], [0], [0], [1]], (2, 30)), axis=0))
+    first_steps = []
+    for method, driver in (("lasso", r_workers.crew()), ("stepwise", None)):
+        problem = Problem.of(rows, 8, SelectionSettings(method, max_neighbors=6))
+        taken = steps_taken(blocks.paths(problem, driver, np.arange(30)))
+        first_steps.append({variable: path[:1] for variable, path in taken.items()})
+    assert first_steps[0] == first_steps[1]
+    assert any(first_steps[0].values())
+
+
 def test_a_poor_shortlist_is_grown_until_it_is_proved(tmp_path):
     data = expression(30, 100)
     problem = Problem.of(unit_rows(data), 30, SelectionSettings(max_neighbors=6, patience=None))
