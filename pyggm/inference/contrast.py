@@ -30,13 +30,13 @@ _TIE = 1e-9
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ContrastTest:
+class ContrastTest(summary.Summarized):
     """What `contrast_test` returns.
 
     Attributes:
         statistic: T = g'Kg, which tests all variables at once.
         table: a row for each variable, in the input's order, with NaN for those excluded. `expression` is g
-            and `connection` is Kg; each has a t statistic, a p-value and a q-value. `share` is g_i (Kg)_i / T.
+            and `connection` is Kg, each with its t, p-value and q-value. `share` is g_i (Kg)_i / T.
         contrast: the weight of each design column.
         precision: K, on `graph`.
     """
@@ -59,7 +59,8 @@ class ContrastTest:
         terms = [f"{weight:+g} × {column}" for column, weight in self.contrast.items() if weight]
         facts = {
             "contrast": " ".join(terms),
-            "overall": f"T = {self.statistic:,.4g}, p = {self.p_value:.3g} by {self.permutations:,} permutations",
+            "overall": f"T = {self.statistic:,.2f}, p = {self.p_value:.3g}",
+            "permutations": f"{self.permutations:,}",
         }
         for kind in ("expression", "connection"):
             facts[kind] = f"{(self.table[f'{kind}_q_value'] <= _LEVEL).sum():,} at q ≤ {_LEVEL}"
@@ -67,12 +68,6 @@ class ContrastTest:
 
     def _title(self) -> str:
         return f"ContrastTest of {len(self.table):,} variables"
-
-    def __repr__(self) -> str:
-        return summary.as_text(self._title(), self.facts())
-
-    def _repr_html_(self) -> str:
-        return summary.as_html(self._title(), self.facts())
 
 
 def contrast_test(

@@ -33,8 +33,8 @@ class Partials(NamedTuple):
 def shapes(rows: Floats) -> Floats:
     """The skewness and the excess kurtosis along the last axis, which they replace."""
     squares, n = rows * rows, rows.shape[-1]
-    variance = np.maximum(np.einsum("...s->...", squares) / n, _TINY)
-    third, fourth = (np.einsum("...s,...s->...", squares, other) / n for other in (rows, squares))
+    variance = np.maximum(squares @ np.full(n, 1 / n), _TINY)
+    third, fourth = ((squares[..., None, :] @ other[..., None])[..., 0, 0] / n for other in (rows, squares))
     return np.stack([third / variance**1.5, fourth / variance**2 - 3], axis=-1)
 
 
@@ -48,17 +48,18 @@ def spikiness(first: Floats, second: Floats, correlation: Floats, n: int) -> Flo
 def given_the_rest(stack: Floats, gram: Floats) -> tuple[Partials, Floats]:
     """Row 0 of each star with every other row, given the rest; and row 0's unit residual on them all.
 
-    With P the inverse Gram matrix, the rows of PX, scaled to unit length, are each variable's residuals on
-    all the others. If e and f are two of those and r their partial correlation, then e + rf and f + re are
+    With P the inverse Gram matrix, each row of PX is one variable's residual on all the others. If e and f
+    are two of those, of unit length, and r is their partial correlation, then e + rf and f + re are
     proportional to the pair's residuals on the rest.
     """
     inverse = np.linalg.inv(gram)
     lengths = np.sqrt(np.einsum("bii->bi", inverse))
-    residuals = (inverse / lengths[:, :, None]) @ stack
-    centre, others = residuals[:, :1], residuals[:, 1:]
     r = -inverse[:, 0, 1:] / (lengths[:, :1] * lengths[:, 1:])
-    pair = shapes(centre + r[..., None] * others), shapes(others + r[..., None] * centre)
-    return Partials(r, np.full(r.shape, r.shape[1] - 1.0), spikiness(*pair, r, stack.shape[2])), centre[:, 0]
+    e, f = np.split(inverse / lengths[:, :, None], [1], axis=1)
+    residuals = np.concatenate([e, e + r[..., None] * f, f + r[..., None] * e], axis=1) @ stack
+    first, second = np.split(shapes(residuals[:, 1:]), 2, axis=1)
+    given = np.full(r.shape, r.shape[1] - 1.0)
+    return Partials(r, given, spikiness(first, second, r, stack.shape[2])), residuals[:, 0]
 
 
 def on_entry(gram: Floats) -> tuple[Floats, Floats]:

@@ -54,8 +54,8 @@ def _column_named(design: Design, name: str) -> str:
         if term.name == name and term.levels is not None:
             if len(term.levels) != 2:
                 raise InputError(
-                    f"{name!r} has {counted(len(term.levels), 'level')}: {listing(term.levels)}. A contrast "
-                    f"compares two, such as {{'{name}[{term.levels[-1]}]': 1, '{name}[{term.levels[0]}]': -1}}."
+                    f"{name!r} has {counted(len(term.levels), 'level')}: {listing(term.levels)}. Compare "
+                    f"two, such as {{'{name}[{term.levels[-1]}]': 1, '{name}[{term.levels[0]}]': -1}}."
                 )
             return term.columns[0]
     return name

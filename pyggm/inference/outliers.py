@@ -7,6 +7,7 @@ from pyggm.runtime.arrays import Floats
 _PRIOR = 20  # A sample's variance is shrunk as if this many more variables had shown it to be ordinary.
 _SETTLED, _MOST_ROUNDS = 0.05, 20
 _CLIP = 3.0  # standard deviations
+_LEAST_CLIP = 0.25  # of a row's length: among many samples, clipping more would only bend the regressions
 _GROSS = 2.0  # times the median sample's spread
 _TINY = 1e-12
 
@@ -25,7 +26,7 @@ def tamed(rows: Floats, basis: Floats) -> tuple[Floats, Floats]:
         weights /= np.sqrt(variances)
         frame = np.linalg.qr(basis * weights[:, None])[0]
         weighted = _unit_residuals(rows * weights, frame)
-    bounds = _CLIP * np.sqrt(_shares(frame) / _shares(frame).sum())
+    bounds = np.sqrt(_shares(frame)) * max(_CLIP / np.sqrt(_shares(frame).sum()), _LEAST_CLIP)
     # Gross outliers may have their fault in common, so they count for less still.
     trust = np.minimum(_GROSS * weights / np.median(weights), 1)
     frame = np.linalg.qr(frame * trust[:, None])[0]

@@ -24,5 +24,5 @@ def part_of(dataset: Dataset, samples: Ints, remedy: str) -> Dataset:
         return dataset.subset(samples)
     except InputError as error:
         raise InputError(
-            f"{len(samples):,} of the {dataset.n_samples:,} samples are too few to work on. {remedy} ({error})"
+            f"{len(samples):,} of the {dataset.n_samples:,} samples are too few. {remedy} ({error})"
         ) from None

@@ -18,7 +18,7 @@ _TINY = 1e-14
 _TIE = 1e-9  # Statistics this close are the same but for rounding.
 _PROMISING = 0.2  # Only variables with a nominal q-value below this are challenged by rivals.
 _MOST_RIVALS = 4
-_MARGIN = 2.0  # The contrast must beat a rival by this much deviance.
+_MARGIN = 4.0  # The contrast must beat a rival by this much deviance.
 
 
 class Shifts(NamedTuple):
@@ -63,24 +63,29 @@ class ShiftTest:
         variable better than the contrast does, which gives it away.
         """
         everyone = np.arange(len(self.rows))
-        left = self.freedom - 1.0 - np.diff(others.indptr)
-        correlations, _ = self._compare(others, everyone, everyone[:0])
-        live = everyone[q_values(chdtrc(1, _deviance(correlations**2, left))) <= _PROMISING]
-        for _ in range(_MOST_RIVALS + 1 if len(rivals) else 0):
-            current, winners = self._compare(others, live, rivals)
-            remaining = self.freedom - 1.0 - np.diff(others.indptr)
-            weaker = live[
-                _deviance(current[live] ** 2, remaining[live]) < _deviance(correlations**2, left)[live]
-            ]
+        correlations, left = self._compare(others, everyone, everyone[:0])[0], self._left(others)
+        deviances = _deviance(correlations**2, left)
+        live = everyone[q_values(chdtrc(1, deviances)) <= _PROMISING] if len(rivals) else everyone[:0]
+        least = deviances[live].min(initial=np.inf)
+        for _ in range(_MOST_RIVALS):
+            winners = self._compare(others, live, rivals)[1]
+            live = live[(winners[live] >= 0) & (self._left(others)[live] > 2)]
+            if not len(live):
+                break
+            joining = np.ones(len(live), bool), (live, winners[live])
+            others = others + sparse.csr_array(joining, others.shape)
+            current, remaining = self._compare(others, live, everyone[:0])[0], self._left(others)
+            weaker = live[_deviance(current[live] ** 2, remaining[live]) < deviances[live]]
             correlations[weaker], left[weaker] = current[weaker], remaining[weaker]
-            live = live[(winners[live] >= 0) & (remaining[live] > 2)]
-            others = others + sparse.csr_array(
-                (np.ones(len(live), bool), (live, winners[live])), others.shape
-            )
+            deviances = _deviance(correlations**2, left)
+            live = live[deviances[live] >= least]
         return correlations, left
 
+    def _left(self, others: sparse.csr_array) -> Floats:
+        return self.freedom - 1.0 - np.diff(others.indptr)
+
     def _compare(self, others: sparse.csr_array, variables: Ints, rivals: Ints) -> tuple[Floats, Ints]:
-        """Each variable's partial correlation with the contrast, and the best rival if one matches it (or -1)."""
+        """Each variable's partial correlation with the contrast, and any rival that matches it (or -1)."""
         correlations, winners = np.zeros(len(self.rows)), np.full(len(self.rows), -1)
         candidates = self.rows[rivals]
 

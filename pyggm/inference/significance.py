@@ -60,7 +60,7 @@ def significance_of(model: GraphicalModel, dataset: Dataset, selected: bool | No
         p_values = _pair_p_values(rows, dataset.basis, slots[sources], slots[targets], searched)
         # Each selected edge stands for its share of all pairs. The q-values among the edges are then those
         # among all pairs, with every pair that was not selected at p = 1.
-        share = len(rows) * (len(rows) - 1) / 2 / max(np.count_nonzero(searched), 1)
+        share = len(rows) * (len(rows) - 1) / 2 / max(int(searched.sum()), 1)
         p_values[searched] = np.minimum(p_values[searched] * share, 1)
         for family in (searched, ~searched):
             adjusted[family] = q_values(p_values[family])
@@ -79,7 +79,7 @@ def _pair_p_values(rows: Floats, basis: Floats, first: Ints, second: Ints, searc
         (np.arange(adjacency.nnz), adjacency.indices, adjacency.indptr), adjacency.shape
     )
     ends = np.stack([places[first, second], places[second, first]])
-    # Neighbours picked later were picked for suiting this one, and flatter it. Its test on entry is free of them.
+    # Later picks were picked for suiting this neighbour, and flatter it. Its test on entry is free of them.
     p_values = np.where(searched, np.maximum(given_rest[ends], entering[ends]), given_rest[ends])
     # A hub whose neighbours use up most of the samples could confirm nothing, so the other end decides.
     degrees = np.diff(adjacency.indptr)[np.stack([first, second])]
@@ -87,7 +87,7 @@ def _pair_p_values(rows: Floats, basis: Floats, first: Ints, second: Ints, searc
 
 
 def _tests_at_ends(rows: Floats, basis: Floats, adjacency: sparse.csr_array) -> tuple[Floats, Floats]:
-    """For each stored entry (i, j), two p-values of j in the regression of i: given the rest, and on entry."""
+    """For each stored (i, j), two p-values of j in the regression of i: given the rest, and on entry."""
     n, rank = basis.shape
     degrees, shape = np.diff(adjacency.indptr), shapes(rows)
     tests = np.zeros((2, len(Partials._fields), adjacency.nnz))

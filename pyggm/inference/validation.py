@@ -15,7 +15,8 @@ from pyggm.data.settings import whole_number
 from pyggm.errors import ConvergenceError, InputError, NoEstimateError, PyggmWarning, TooLargeError
 from pyggm.inference.resampling import options_for_resampling, part_of
 from pyggm.runtime import progress
-from pyggm.runtime.arrays import Ints
+from pyggm.runtime.arrays import Floats, Ints
+from pyggm.selection import SelectionSettings
 
 _START, _STEP, _LARGEST = 1.0, 0.25, 4.0
 _TOLERANCE = 1e-4  # Fitting more closely changes no score that matters.
@@ -36,7 +37,7 @@ class CrossValidation:
 
 
 class _Trial(NamedTuple):
-    scores: np.ndarray  # one for each sample
+    scores: Floats  # one for each sample
     edges: float
 
 
@@ -54,33 +55,42 @@ def cross_validate(
     if "gamma" in arguments:
         raise InputError("cross_validate chooses gamma. Pass the values to try as gammas.")
     count, options = whole_number(folds, "folds", 2), options_for_resampling({"tol": _TOLERANCE} | arguments)
-    values = None if gammas is None else list(gammas) if isinstance(gammas, Iterable) else [gammas]
-    if values == []:
-        raise InputError("gammas must hold at least one value.")
-    for gamma in values or ():
-        replace(options.selection, gamma=gamma)  # Refuses a bad value before any work is done.
-    with options.running():
+    values = None if gammas is None else _checked(gammas)
+    trials: dict[float, _Trial] = {}
+    failures: dict[float, Exception] = {}
+    with (
+        options.running(),
+        progress.bar("Cross-validating", len(values) if values else None, "gammas") as bar,
+    ):
         dataset = options.prepare(data)
         if count > dataset.n_samples:
             raise InputError(f"folds={count} is more than the {dataset.n_samples:,} samples.")
         fold = np.random.default_rng(seed).permutation(dataset.n_samples) % count
-        with progress.bar("Cross-validating", values and len(set(values)), "gammas") as bar:
-            trials, failures = {}, {}
 
-            def score(gamma: float) -> float:
-                try:
-                    trials[gamma] = _try(dataset, fold, options, gamma)
-                except (NoEstimateError, ConvergenceError, TooLargeError) as error:
-                    failures[gamma] = error
-                bar.update()
-                return trials[gamma].scores.mean() if gamma in trials else -np.inf
+        def score(gamma: float) -> float:
+            try:
+                trials[gamma] = _try(dataset, fold, options, gamma)
+            except (NoEstimateError, ConvergenceError, TooLargeError) as error:
+                failures[gamma] = error
+            bar.update()
+            return trials[gamma].scores.mean() if gamma in trials else -np.inf
 
-            _climb(score) if values is None else [score(gamma) for gamma in sorted(set(values), reverse=True)]
+        if values is None:
+            _climb(score)
+        for gamma in values or ():
+            score(gamma)
     if not trials:
         raise failures[max(failures)]
     for gamma, error in failures.items():
         warnings.warn(f"gamma={gamma:g} was left out. {error}", PyggmWarning, stacklevel=2)
     return _result(trials)
+
+
+def _checked(gammas: Any) -> list[float]:
+    values = {SelectionSettings(gamma=gamma).gamma for gamma in (gammas if np.iterable(gammas) else [gammas])}
+    if not values:
+        raise InputError("gammas must hold at least one value.")
+    return sorted(values, reverse=True)
 
 
 def _climb(score: Callable[[float], float]) -> None:
