@@ -111,7 +111,8 @@ def fit_graph(dataset: Correlations, graph: Graph, solver: SolverSettings) -> Gr
     """The maximum likelihood model on a graph that `find_graph` returned for this dataset."""
     dataset = _within(dataset, graph)
     try:
-        estimate = maximize_likelihood(dataset.rows, network.induced(graph.adjacency, dataset.kept), solver)
+        adjacency = network.induced(graph.adjacency, dataset.kept)
+        estimate = maximize_likelihood(dataset.rows, adjacency, solver, dataset.freedom)
     except NoCompletion as error:
         culprits = dataset.names[dataset.kept[error.variables]]
         raise NoEstimateError(

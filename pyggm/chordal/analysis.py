@@ -35,6 +35,7 @@ class Analysis:
     layout: Layout
     positions: Ints  # of the pattern's entries in the layout
     core_size: int
+    factor_entries: int
     cost: Cost
 
     @property
@@ -100,7 +101,9 @@ def analyze(matrix: sp.sparray, products_per_gradient: float = 0) -> Analysis:
     rows, columns = np.repeat(np.arange(p), np.diff(lower.indptr)), lower.indices.astype(np.int64)
     diagonal_first = np.argsort(rows != columns, kind="stable")
     pattern = Pattern(p, rows[diagonal_first], columns[diagonal_first])
-    return Analysis(tree.order, pattern, layout, positions[diagonal_first], core_size, cost)
+    return Analysis(
+        tree.order, pattern, layout, positions[diagonal_first], core_size, int(tree.counts.sum()), cost
+    )
 
 
 def _require_memory(tree: Tree, core_size: int) -> None:

@@ -7,7 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
+from pyggm.runtime import threads
 from pyggm.runtime.arrays import Floats, Ints
+from pyggm.runtime.compiling import kernel
+from pyggm.runtime.intrinsics import at
 
 
 class Rows(NamedTuple):
@@ -37,3 +40,33 @@ class Pattern:
     def matrix(self, entries: Floats) -> sp.csr_array:
         rows = self.both_triangles
         return sp.csr_array((entries[rows.entries], rows.columns, rows.start), shape=(self.size, self.size))
+
+    def sandwich(self, outer: Floats, inner: Floats) -> Floats:
+        """ABA on the pattern, where A and B are on it too. It costs the sum of the squared degrees."""
+        rows, result = self.both_triangles, np.empty_like(inner)
+        workspace = np.zeros((threads.count(), self.size))
+        matrices = outer[rows.entries], inner[rows.entries]
+        threads.share(_sandwich, *rows, *matrices, workspace, result, worthwhile=len(inner) > 2000)
+        return result
+
+
+@kernel
+def _sandwich(
+    part: int, parts: int, start: Ints, columns: Ints, entries: Ints,
+    outer: Floats, inner: Floats, workspace: Floats, result: Floats,
+) -> None:  # fmt: skip
+    row, where = at(workspace, part * workspace.shape[1]), at(columns, 0)  # row i of AB
+    a, b = at(outer, 0), at(inner, 0)
+    for i in range(part, len(start) - 1, parts):
+        for t in range(start[i], start[i + 1]):
+            for u in range(start[where[t]], start[where[t] + 1]):
+                row[where[u]] += a[t] * b[u]
+        for t in range(start[i], start[i + 1]):
+            if where[t] <= i:
+                total = 0.0
+                for u in range(start[where[t]], start[where[t] + 1]):
+                    total += row[where[u]] * a[u]
+                result[entries[t]] = total
+        for t in range(start[i], start[i + 1]):
+            for u in range(start[where[t]], start[where[t] + 1]):
+                row[where[u]] = 0.0

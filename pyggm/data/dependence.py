@@ -6,9 +6,8 @@ from scipy import sparse
 from pyggm.runtime import threads
 from pyggm.runtime.arrays import Bools, Floats, Ints
 from pyggm.runtime.compiling import kernel
+from pyggm.tolerances import EXACT
 
-# A unit row is a combination of others if the squared length of its residual is below this.
-EXACT = 1e-10
 _SPARE_COLUMNS = 8
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pyggm.data.dependence import EXACT, originals
+from pyggm.data.dependence import originals
 from pyggm.data.design import Design
 from pyggm.data.labels import by_name, counted, listing
 from pyggm.data.recipe import Moments
@@ -11,6 +11,7 @@ from pyggm.data.table import in_blocks
 from pyggm.data.values import Values
 from pyggm.errors import InputError
 from pyggm.runtime.arrays import Bools, Floats, Ints
+from pyggm.tolerances import EXACT
 
 _ROUNDING = 1e-14  # A spread this far below the mean is what rounding leaves of a constant.
 _EXTREME = 1e140  # Beyond this and its reciprocal, squares leave the range of floating point.

@@ -1,39 +1,69 @@
 """Whether an estimate exists. A small gradient proves nothing: it also vanishes as K runs away."""
 
 import numpy as np
+import scipy.sparse as sp
 
 from pyggm.runtime.arrays import Ints
 from pyggm.solvers.likelihood import Point
+from pyggm.solvers.results import NoCompletion
+from pyggm.tolerances import EXACT
 
-NEGLIGIBLE_GAP = 1e-3
-_ENTRIES_PER_BLOCK = 10**7
-# Past this, 1 / K_ii² is below the rounding error of the Hessian's entries.
-_LARGEST_PRECISION = 1e9
+NEGLIGIBLE_GAP = 1e-4
+_LARGEST_PRECISION = 100 / EXACT
+_LARGEST_PRECISION_OVERDUE = 1e4
 
 
 def completion_gap(point: Point) -> float:
     """tr(KEKE), with E = S − Σ on the graph. Below 1, Σ + E is a positive definite completion of S.
 
-    It also bounds twice the distance to the optimal objective, to first order.
+    To first order it also bounds twice the distance to the optimal objective.
     """
     likelihood = point.likelihood
-    precision = likelihood.pattern.matrix(point.precision)
-    error = likelihood.pattern.matrix(likelihood.sample - point.covariance)
-    # tr(KEKE) ≤ ‖K‖²‖E‖_F² usually settles it, and spares a product that a hub would make dense.
-    bound = abs(precision).sum(axis=1).max() ** 2 * np.square(error.data).sum()
+    error = likelihood.sample - point.covariance
+    # tr(KEKE) ≤ ‖K‖²‖E‖_F² usually settles it, and spares a product that is quadratic in a hub's degree.
+    norm = abs(likelihood.pattern.matrix(point.precision)).sum(axis=1).max()
+    bound = float(norm**2 * likelihood.inner(error, error))
     if bound < NEGLIGIBLE_GAP:
-        return float(bound)
-    filled = np.cumsum(np.add.reduceat(np.diff(error.indptr)[error.indices], error.indptr[:-1]))
-    blocks = np.split(np.arange(likelihood.p), np.flatnonzero(np.diff(filled // _ENTRIES_PER_BLOCK)) + 1)
-    return sum(float((precision[rows] @ error).multiply(error[rows] @ precision).sum()) for rows in blocks)
+        return bound
+    return likelihood.inner(error, likelihood.pattern.sandwich(point.precision, error))
 
 
-def is_unbounded(point: Point) -> bool:
-    return bool(point.precision[: point.likelihood.p].max() > _LARGEST_PRECISION)
+def is_crowded(adjacency: sp.csr_array, rank: int) -> bool:
+    """Whether some vertices all have `rank` neighbours among themselves. A larger clique raises at once.
+
+    If there are none, data in general position have an estimate.
+    """
+    candidates = crowd = _crowd(adjacency, np.arange(adjacency.shape[0]), rank)
+    clique: list[int] = []
+    while len(candidates):
+        among = adjacency[candidates][:, candidates]
+        degrees = np.diff(among.indptr)
+        if degrees.min() == len(candidates) - 1:
+            raise NoCompletion(np.array([*clique, *candidates]))
+        hub = degrees.argmax()
+        clique.append(candidates[hub])
+        candidates = _crowd(adjacency, candidates[among[[hub]].indices], rank - len(clique))
+    return len(crowd) > 0
 
 
-def diverging_variables(point: Point) -> Ints:
-    """Those whose precision has run away, largest first."""
+def _crowd(adjacency: sp.csr_array, vertices: Ints, degree: int) -> Ints:
+    """The largest subset in which each vertex has `degree` neighbours."""
+    vertices = vertices[np.diff(adjacency.indptr)[vertices] >= degree]
+    while len(vertices):
+        enough = np.diff(adjacency[vertices][:, vertices].indptr) >= degree
+        if enough.all():
+            break
+        vertices = vertices[enough]
+    return vertices
+
+
+def runaway_variables(point: Point, overdue: bool) -> Ints:
+    """Those whose precision grows without bound, largest first; usually none.
+
+    On a crowded graph it may only creep up, so a fit that is `overdue` there is held to a lower limit.
+    """
     diagonal = point.precision[: point.likelihood.p]
+    if diagonal.max() < (_LARGEST_PRECISION_OVERDUE if overdue else _LARGEST_PRECISION):
+        return np.empty(0, np.int64)
     largest = np.argsort(-diagonal)[: np.count_nonzero(diagonal >= np.sqrt(diagonal.max()))]
     return point.likelihood.analysis.order[largest]

@@ -1,8 +1,4 @@
-"""An approximate inverse Hessian: local regressions, corrected for the dominant modes.
-
-With C the covariance of the statistics x_i x_j, and w = 1 on the diagonal and 2 off it, ΣVΣ = ½ C w V.
-Take C ≈ (U'U)⁻¹ + ZZ', with U from `vecchia` and Z from `modes`. With B = UZ, C⁻¹ ≈ U'(I + BB')⁻¹U.
-"""
+"""Approximate inverse Hessians."""
 
 from collections.abc import Callable
 
@@ -16,24 +12,54 @@ from pyggm.solvers.likelihood import Likelihood, Point
 from pyggm.solvers.modes import MODES, ModePairs, leading_modes
 from pyggm.solvers.vecchia import whitening_matrix
 
+_FULL_DEGREE, _FULL_SHARE = 24, 0.6
 _DENSE_DEGREE = 6
 _DOMINANT_VARIANCE = 20
 _SIGNS_OF_BYTE = 1.0 - 2 * np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
 
 
 class Preconditioner:
+    """V ↦ KVK on the pattern: the inverse Hessian of a complete graph, and near it on a full one."""
+
     def __init__(self, likelihood: Likelihood) -> None:
         self._p, self._pattern = likelihood.p, likelihood.pattern
+
+    def refresh(self, point: Point) -> None:
+        self._precision = point.precision
+
+    def __call__(self, gradient: Floats) -> Floats:
+        return self._pattern.sandwich(self._precision, gradient)
+
+    def path(self, point: Point, direction: Floats) -> Callable[[float], Floats]:
+        return lambda step: point.precision - step * direction
+
+
+def choose_preconditioner(likelihood: Likelihood) -> Preconditioner:
+    """Local regressions, unless neighbourhoods are too large for them and the factor has little fill."""
+    edges = len(likelihood.ends[0])
+    nearly_full = (
+        2 * edges > _FULL_DEGREE * likelihood.p and edges > _FULL_SHARE * likelihood.analysis.factor_entries
+    )
+    return Preconditioner(likelihood) if nearly_full else RegressionPreconditioner(likelihood)
+
+
+class RegressionPreconditioner(Preconditioner):
+    """With C the covariance of the statistics x_i x_j, and w = 1 on the diagonal and 2 off it, ΣVΣ = ½ C w V.
+
+    Take C ≈ (U'U)⁻¹ + ZZ', with U from `vecchia` and Z from `modes`. With B = UZ, C⁻¹ ≈ U'(I + BB')⁻¹U.
+    """
+
+    def __init__(self, likelihood: Likelihood) -> None:
+        super().__init__(likelihood)
         self._neighbors = rank_neighbors(likelihood)
         self._draw_count = 256 if 2 * len(likelihood.ends[0]) > _DENSE_DEGREE * self._p else 128
         shape = self._p, self._draw_count // 8
         self._random_bytes = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
         self._modes: Floats | None = None
         self._pairs: ModePairs | None = None
-        self._fitted_to: Floats | None = None
 
     def refresh(self, point: Point) -> None:
-        self._pairs, self._fitted_to = None, point.precision
+        self._pairs, self._precision = None, point.precision
         draws = self._draw(point)
         self._whitening = whitening_matrix(self._pattern, self._neighbors, draws)
         self._transposed = self._whitening.T
@@ -55,8 +81,8 @@ class Preconditioner:
         for a mode on its own and never reaches zero.
         """
         pairs = self._pairs
-        if pairs is None or self._fitted_to is not point.precision:
-            return lambda step: point.precision - step * direction
+        if pairs is None or self._precision is not point.precision:
+            return super().path(point, direction)
         moved = self._pattern.matrix(direction) @ pairs.modes
         change = pairs.modes.T @ moved
         whitened = forward(point.factor, moved)
