@@ -6,6 +6,7 @@ import click
 
 from pyggm.cli import flags
 from pyggm.cli.messages import plainly
+from pyggm.version import VERSION
 
 
 class Program(click.Group):
@@ -19,7 +20,7 @@ class Program(click.Group):
 
 
 @click.group(cls=Program, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
-@click.version_option(package_name="pyggm-sparse", message="pyggm %(version)s")
+@click.version_option(VERSION, message="pyggm %(version)s")
 def main() -> None:
     """Very large sparse Gaussian graphical models."""
 
@@ -40,9 +41,10 @@ def fit(context: click.Context, /, **_: Any) -> None:
     For example:
       pyggm fit expression.csv --variables rows -o results
     """
+    given = flags.given(context)
     from pyggm.cli.fitting import run
 
-    run(**flags.given(context))
+    run(given)
 
 
 @main.command()

@@ -1,7 +1,11 @@
 """`pyggm fit`: from files to a folder of results."""
 
-from collections.abc import Iterator
+import inspect
+import sys
+import warnings
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,58 +15,132 @@ import pandas as pd
 
 from pyggm.api import fit
 from pyggm.api.options import Options
+from pyggm.cli import inputs
 from pyggm.cli.folder import Folder, Writers
-from pyggm.data import files
-from pyggm.errors import InputError
-from pyggm.output.tables import write_table
+from pyggm.data.design import as_design
+from pyggm.data.table import Table
+from pyggm.errors import InputError, PyggmWarning
+from pyggm.inference import ContrastTest, contrast_test, edge_significance, stability
+from pyggm.inference.hypothesis import contrast_weights
+from pyggm.model import GraphicalModel
+from pyggm.output.exports import write_graphml
+from pyggm.output.report import write_report
+from pyggm.output.tables import ENDS, write_table
 from pyggm.runtime import optional
+
+Flags = dict[str, Any]
 
 _CONNECT_SECONDS = 10
 
 
-def run(
-    file: Path,
-    output: Path,
-    overwrite: bool = False,
-    graphml: bool = False,
-    variables: str | None = None,
-    covariates: str | None = None,
-    scheduler: str | None = None,
-    **arguments: Any,
-) -> None:
-    folder = Folder(
-        output, overwrite, [file, *(path for path in arguments.values() if isinstance(path, Path))]
-    )
-    Options.of(**arguments)  # A bad value is refused before a large file is read.
-    with _connected(scheduler) as client:
-        data = files.read(file, variables)
-        arguments |= _side_files(data, arguments, covariates) | {"client": client, "variables": "columns"}
-        model = fit(data, **arguments)
+@dataclass(frozen=True)
+class Results:
+    model: GraphicalModel
+    edges: pd.DataFrame
+    frequencies: pd.DataFrame | None = None
+    contrast: ContrastTest | None = None
+
+    def with_frequencies(self, frequencies: pd.DataFrame) -> "Results":
+        edges = self.edges.copy()
+        found = edges[list(ENDS)].merge(frequencies, "left")["frequency"].fillna(0)
+        last = edges.columns.get_loc("q_value" if "q_value" in edges else "partial_correlation")
+        edges.insert(last + 1, "frequency", found)
+        return replace(self, edges=edges, frequencies=frequencies)
+
+    def writers(self, flags: Flags) -> Writers:
+        model, title = self.model, f"Network of {flags['file'].absolute().name}"
         writers: Writers = {
-            "edges.tsv": partial(write_table, model.edges()),
+            "edges.tsv": partial(write_table, self.edges),
             "nodes.tsv": partial(write_table, model.nodes().reset_index()),
             "model.pyggm": model.save,
+            "report.html": partial(
+                write_report, model, edges=self.edges, contrast=self.contrast, title=title
+            ),
         }
-        folder.publish(writers)
-    click.echo(f"{model!r}\nWrote {', '.join(writers)} to {folder.path}")
+        if "graphml" in flags:
+            writers["network.graphml"] = partial(write_graphml, model, edges=self.edges)
+        if self.frequencies is not None:
+            writers["stability.tsv"] = partial(write_table, self.frequencies)
+        if self.contrast is not None:
+            writers["contrast.tsv"] = partial(write_table, self.contrast.top(None).reset_index())
+        return writers
 
 
-def _side_files(data: pd.DataFrame, arguments: dict[str, Any], covariates: str | None) -> dict[str, Any]:
-    """The arguments that name a file, as the tables that `fit` takes."""
-    columns = None if covariates is None else [column.strip() for column in covariates.split(",")]
-    readers = {
-        "design": partial(files.read_design, samples=data.index, columns=columns),
-        "annotation": partial(files.read_annotation, names=data.columns),
-        **dict.fromkeys(("graph", "required", "forbidden"), partial(files.read_graph, names=data.columns)),
-    }
-    tables: dict[str, Any] = {
-        name: read(arguments[name]) for name, read in readers.items() if name in arguments
-    }
-    if columns and "design" not in tables:
-        if "sample_annotation" not in data.attrs:
-            raise InputError("--covariates names columns of a sample sheet. Give the sheet with --design.")
-        tables["design"] = columns
-    return tables
+def run(flags: Flags) -> None:
+    """All that can be checked is checked before the fit. Each result is published as soon as it is had."""
+    sources = [flags[name] for name in ("file", *inputs.SIDE_FILES) if name in flags]
+    folder = Folder(flags["output"], "overwrite" in flags, sources)
+    arguments = _for(fit, flags) | {"variables": "columns"}
+    Options.of(**arguments)
+    _import_igraph_alone()
+    with _connected(flags.get("scheduler")) as client:
+        table = inputs.read_data(flags["file"], flags.get("variables"), flags.get("layer"))
+        arguments |= inputs.read_side_files(table, flags) | {"client": client}
+        hypothesis = _hypothesis(table, arguments["design"], flags) if "contrast" in flags else None
+        model = fit(table, **arguments)
+        results = Results(model, _edges(model, table, flags))
+        folder.publish(results.writers(flags))
+        with _after(folder):
+            if hypothesis:
+                test = contrast_test(table, **_for(contrast_test, flags) | arguments | hypothesis)
+                folder.publish((results := replace(results, contrast=test)).writers(flags))
+            if "stability" in flags:
+                results = results.with_frequencies(stability(table, **_for(stability, flags), **arguments))
+                folder.publish(results.writers(flags))
+    click.echo("\n".join(repr(result) for result in (model, results.contrast) if result))
+    click.echo(f"Wrote {', '.join(results.writers(flags))} to {folder.path}")
+
+
+def _for(function: Callable[..., Any], flags: Flags) -> Flags:
+    """The flags that are named as the function's arguments are."""
+    return {name: flags[name] for name in inspect.signature(function).parameters if name in flags}
+
+
+def _edges(model: GraphicalModel, table: Table, flags: Flags) -> pd.DataFrame:
+    if "no_q_values" in flags:
+        return model.edges()
+    if "graph" in flags and "selected" not in flags and inputs.was_estimated(flags["graph"]):
+        warnings.warn(
+            "The graph is the result of a fit, so the q-values allow for its selection from these data. "
+            "If that fit was to other samples, add --not-selected.",
+            PyggmWarning,
+            stacklevel=1,
+        )
+        flags = flags | {"selected": True}
+    return edge_significance(model, table, selected=flags.get("selected"), n_jobs=flags.get("n_jobs"))
+
+
+def _hypothesis(table: Table, design: Any, flags: Flags) -> dict[str, Any]:
+    contrast, blocks = flags["contrast"], None
+    if "versus" in flags:
+        if flags["versus"] == contrast:
+            raise InputError("--contrast and --versus must name different levels.")
+        contrast = {contrast: 1, flags["versus"]: -1}
+    contrast_weights(as_design(design, table), contrast)
+    if "blocks" in flags:
+        column = inputs.sample_columns(table, flags.get("design"), [flags["blocks"]])
+        as_design(column, table)
+        blocks = column.iloc[:, 0] if isinstance(column, pd.DataFrame) else flags["blocks"]
+    return {"contrast": contrast, "blocks": blocks}
+
+
+@contextmanager
+def _after(folder: Folder) -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        click.echo(f"The fit's own results are in {folder.path}.", err=True)
+        raise
+
+
+def _import_igraph_alone() -> None:
+    """igraph imports pyplot wherever it is installed. That takes longer than a small fit, and nothing here draws."""
+    if "matplotlib" not in sys.modules:
+        sys.modules["matplotlib"] = None  # type: ignore[assignment]
+        try:
+            import igraph  # noqa: F401
+        finally:
+            del sys.modules["matplotlib"]
 
 
 @contextmanager

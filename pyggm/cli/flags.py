@@ -61,11 +61,40 @@ SECTIONS = {
         _flag("--max-iter", int, "N", "The most iterations."),
         _flag("--ridge", float, "X", "Add X to the correlations' diagonal, for a graph with no estimate."),
     ],
+    "Confidence": [
+        _switch("--no-q-values", "Leave p_value and q_value out of edges.tsv and the report."),
+        _flag(
+            "--selected/--not-selected",
+            None,
+            None,
+            "Whether --graph came from these same data.",
+            default=None,
+        ),
+        _switch("--stability", "Select again on subsamples: adds a frequency, and stability.tsv."),
+        _flag("--subsamples", click.IntRange(1), "N", "The number of subsamples."),
+        _flag("--fraction", click.FloatRange(0, 1, True, True), "X", "The share of the samples in each."),
+        _flag("--seed", click.IntRange(0), "N", "The seed of the subsamples and the permutations."),
+    ],
+    "Contrast": [
+        _flag("--contrast", str, "TERM", "Test a covariate or a level, 'group[b]', into contrast.tsv."),
+        _flag("--versus", str, "TERM", "The level to compare it with. By default the first by name."),
+        _flag("--blocks", str, "COLUMN", "Permute only within this column's pairs or subjects."),
+        _flag("--permutations", click.IntRange(1), "N", "The number of permutations."),
+    ],
     "Running": [
         _flag("--n-jobs -j", int, "N", "The number of threads. By default every usable core."),
         _flag("--scheduler", str, "ADDRESS", "Select on the Dask cluster with this scheduler."),
         _flag("--progress/--no-progress", None, None, "By default, bars on a terminal.", default=None),
     ],
+}
+
+# Each of these does nothing without one of the flags that follow it.
+_NEEDS = {
+    "selected": ["graph"],
+    **{name: ["stability"] for name in ("subsamples", "fraction")},
+    **{name: ["contrast"] for name in ("versus", "blocks", "permutations")},
+    "seed": ["stability", "contrast"],
+    "contrast": ["design", "covariates"],
 }
 
 FLAGS = [flag for section in SECTIONS.values() for flag in section]
@@ -79,8 +108,14 @@ class Sectioned(click.Command):
 
 
 def given(context: click.Context) -> dict[str, Any]:
-    return {
+    values = {
         name: value
         for name, value in context.params.items()
         if context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
     }
+    for name, others in _NEEDS.items():
+        if name in values and values.keys().isdisjoint(others):
+            raise click.UsageError(f"--{name} needs {' or '.join(f'--{other}' for other in others)}.")
+    if values.keys() >= {"graph", "stability"}:
+        raise click.UsageError("--stability repeats the selection, so it cannot go with --graph.")
+    return values

@@ -4,9 +4,9 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import cache
 
 import click
 
@@ -42,11 +42,14 @@ def in_flags(message: str) -> str:
 
     for python, shell in _REWORDED.items():
         message = message.replace(python, shell)
+    message = re.sub(r"\{('.*'): 1, ('.*'): -1\}", r"--contrast \1 --versus \2", message)
     return _ARGUMENT.sub(as_flag, message)
 
 
-def _show_warning(message: Warning | str, *_: Any) -> None:
-    click.echo(f"Warning: {in_flags(str(message))}", err=True)
+def _showing_each_once() -> Callable[..., None]:
+    """The fit and a contrast warn of the same things."""
+    show = cache(lambda text: click.echo(f"Warning: {in_flags(text)}", err=True))
+    return lambda message, *_: show(str(message))
 
 
 def _explained(error: Exception) -> str:
@@ -64,7 +67,7 @@ def plainly() -> Iterator[None]:
     """Within the block, nothing ends in a traceback or a screen of usage."""
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = _show_warning
+            warnings.showwarning = _showing_each_once()
             yield
     except (click.exceptions.Exit, click.exceptions.NoArgsIsHelpError, BrokenPipeError):
         raise
