@@ -8,8 +8,7 @@ from scipy.special import gammaln
 
 from pyggm.runtime.arrays import Bools, Floats, Ints
 from pyggm.selection.regressions import Regressions
-
-EXACT = 1e-10  # A fit that leaves no more than this share of the variance is exact.
+from pyggm.tolerances import EXACT
 
 
 class Criterion:

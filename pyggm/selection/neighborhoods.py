@@ -6,9 +6,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from pyggm.runtime.arrays import Floats, Ints
-from pyggm.selection.criterion import EXACT, Criterion, Paths
+from pyggm.selection.criterion import Criterion, Paths
 from pyggm.selection.problem import NONE, Problem
 from pyggm.selection.regressions import Regressions, grams, refit
+from pyggm.tolerances import EXACT
 
 
 class Neighborhoods(NamedTuple):
