@@ -28,15 +28,16 @@ def maximize_likelihood(
     method = METHODS[settings.solver]
     crowded = settings.ridge == 0 and is_crowded(adjacency, min(rank, rows.shape[1]))
     analysis = analyze(adjacency, method.products_per_gradient)
-    gradients, hessian_products = method.typical_work(mean_degree=adjacency.nnz / len(rows))
-    announce_long_fit(analysis, gradients, hessian_products)
-
     # (S + ridge·I) / variance is a correlation matrix again, whose estimate is variance·K.
     variance = 1 + settings.ridge
     likelihood = Likelihood(rows, analysis, 1 / variance)
     with threads.blas_threads(1):  # Large supernodes ask for threads; idle ones would only spin.
         repair = Repair(likelihood, floor=variance / (largest_eigenvalue(rows) + settings.ridge))
-        point, residuals = _descend(likelihood, repair, settings, _OVERDUE * gradients if crowded else np.inf)
+        easy = repair.seems_definite(_as_if_tree(likelihood, 1.0))
+        mean_degree = adjacency.nnz / len(rows)
+        announce_long_fit(analysis, *method.typical_work(mean_degree, easy))
+        patience = _OVERDUE * method.typical_work(mean_degree, easy=False)[0] if crowded else np.inf
+        point, residuals = _descend(likelihood, repair, settings, easy, patience)
 
     order, pattern = analysis.order, analysis.pattern
     original = Pattern(len(order), order[pattern.rows], order[pattern.columns])
@@ -52,12 +53,12 @@ def maximize_likelihood(
 
 
 def _descend(
-    likelihood: Likelihood, repair: Repair, settings: SolverSettings, patience: float
+    likelihood: Likelihood, repair: Repair, settings: SolverSettings, easy: bool, patience: float
 ) -> tuple[Point, list[float]]:
+    point, stage = _start(likelihood, repair, easy)
     preconditioner = choose_preconditioner(likelihood)
     method = METHODS[settings.solver](likelihood, preconditioner, _tolerance(settings))
     search = LineSearch(preconditioner, repair)
-    point, stage = _start(likelihood, repair)
     residuals, decrement = [point.residual], np.inf
     with progress.bar("Fitting", None, "step") as bar:
         for steps in range(settings.max_iter or method.max_iter):
@@ -91,17 +92,18 @@ def _is_optimal(point: Point, settings: SolverSettings, gap: float) -> bool:
     return exact and point.residual <= _tolerance(settings) and completion_gap(point) < gap
 
 
-def _start(likelihood: Likelihood, repair: Repair) -> tuple[Point, int]:
-    """The closed form for a tree, at the full level if it is positive definite there. Also the next stage."""
+def _as_if_tree(likelihood: Likelihood, level: float) -> Floats:
+    """The closed form for a tree. Where it is positive definite, cycles matter little and the fit is easy."""
+    correlation = np.clip(level * likelihood.sample[likelihood.p :], -1 + 1e-12, 1 - 1e-12)
+    off_diagonal = -correlation / (1 - correlation**2)
+    return np.append(1 - likelihood.sum_at_vertices(correlation * off_diagonal), off_diagonal)
 
-    def as_if_tree(level: float) -> Floats:
-        correlation = np.clip(level * likelihood.sample[likelihood.p :], -1 + 1e-12, 1 - 1e-12)
-        off_diagonal = -correlation / (1 - correlation**2)
-        return np.append(1 - likelihood.sum_at_vertices(correlation * off_diagonal), off_diagonal)
 
-    if point := likelihood.at(as_if_tree(1.0)):
+def _start(likelihood: Likelihood, repair: Repair, easy: bool) -> tuple[Point, int]:
+    """The first point, and the stage to step towards."""
+    if easy and (point := likelihood.at(_as_if_tree(likelihood, 1.0))):
         return point, len(_LEVELS) - 1
-    repaired = repair(as_if_tree(_LEVELS[0]), likelihood.target(_LEVELS[0]), None)
-    point = likelihood.at(repaired, rough=True) or likelihood.at(as_if_tree(0.0))
+    repaired = repair(_as_if_tree(likelihood, _LEVELS[0]), likelihood.target(_LEVELS[0]), None)
+    point = likelihood.at(repaired, rough=True) or likelihood.at(_as_if_tree(likelihood, 0.0))
     assert point is not None  # the last of those is the identity
     return point, 1

@@ -22,9 +22,9 @@ class LimitedMemoryBFGS:
         self._opening_decrement = 0.0
 
     @staticmethod
-    def typical_work(mean_degree: float) -> tuple[float, float]:
-        """Gradients and Hessian products on expression data."""
-        return 60 + 15 * mean_degree, 0
+    def typical_work(mean_degree: float, easy: bool) -> tuple[float, float]:
+        """Gradients and Hessian products, as seen on simulated and on expression data."""
+        return 20 if easy else 60 + 15 * mean_degree, 0
 
     def direction(self, point: Point, gradient: Floats) -> Floats:
         """The two-loop recursion."""

@@ -21,9 +21,9 @@ class TruncatedNewton:
         self._decrement = np.inf
 
     @staticmethod
-    def typical_work(mean_degree: float) -> tuple[float, float]:
-        """Gradients and Hessian products on expression data."""
-        return 18, 60 + 20 * mean_degree
+    def typical_work(mean_degree: float, easy: bool) -> tuple[float, float]:
+        """Gradients and Hessian products, as seen on simulated and on expression data."""
+        return (6, 20) if easy else (18, 60 + 20 * mean_degree)
 
     def direction(self, point: Point, gradient: Floats) -> Floats:
         """About H⁻¹ times the gradient, more exactly the nearer the optimum is."""

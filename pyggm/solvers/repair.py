@@ -43,6 +43,11 @@ class Repair:
         _best_scaling(rows.start, rows.columns, (lifted * target)[rows.entries], lifted[:p], scale)
         return lifted * scale[pattern.rows] * scale[pattern.columns]
 
+    def seems_definite(self, matrix: Floats) -> bool:
+        """A guess that costs no factorisation. Scaling to a unit diagonal speeds it up."""
+        pattern, scale = self._likelihood.pattern, matrix[: self._likelihood.p] ** -0.5
+        return self._lowest(matrix * scale[pattern.rows] * scale[pattern.columns], self._noise, 1e-4) > -1e-3
+
     def reconsider(self) -> None:
         """The last repaired step failed. If it hardly left the cone, the optimum may lie below the floor."""
         if 0 < self._shift < self._floor:

@@ -184,7 +184,7 @@ def test_a_clique_beyond_the_rank_is_named_until_a_ridge_is_given(solver):
 
 @both_solvers
 def test_a_cycle_in_a_plane_has_an_estimate_only_for_some_angles(solver):
-    """With unit rows in a plane, the cycle pins S's completion to rank two if they lie in the cycle's order."""
+    """Rows in a plane, in the cycle's own order, leave S only a completion of rank two."""
     cycle = symmetric(sp.coo_array((np.ones(4), ([0, 1, 2, 3], [1, 2, 3, 0]))))
 
     def at_angles(*angles):
