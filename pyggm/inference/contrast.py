@@ -14,6 +14,7 @@ from pyggm.api.steps import find_graph, fit_graph, warn_about
 from pyggm.data.containers import as_table
 from pyggm.data.dataset import Dataset
 from pyggm.data.design import Design, as_design
+from pyggm.data.labels import counted
 from pyggm.data.settings import whole_number
 from pyggm.errors import InputError, PyggmWarning
 from pyggm.graph import Graph, summary
@@ -23,7 +24,7 @@ from pyggm.inference.shifts import Shifts, ShiftTest
 from pyggm.runtime import threads
 from pyggm.runtime.arrays import Bools, Floats, Ints
 
-_CLEAR = 0.01  # A shift with a q-value this low is taken out before the graph is selected.
+_CLEAR = 0.01  # A shift with a q-value this low, or near the lowest possible, is taken out before selection.
 _LEVEL = 0.05
 _WORKSPACE = 1 << 20
 _TIE = 1e-9
@@ -67,7 +68,7 @@ class ContrastTest(summary.Summarized):
         return facts
 
     def _title(self) -> str:
-        return f"ContrastTest of {len(self.table):,} variables"
+        return f"ContrastTest of {counted(len(self.table), 'variable')}"
 
 
 def contrast_test(
@@ -98,10 +99,10 @@ def contrast_test(
         null, weights, vector, strata = _hypothesis(data, design, contrast, blocks, options)
         shuffled = permuting.shuffled(vector, strata, count, np.random.default_rng(seed))
         observed, permuted = (permuting.directions(some, null.basis) for some in (vector, shuffled))
-        _warn_if_too_few(observed, permuted)
+        lowest = _lowest_p_value(observed, permuted)
         test = ShiftTest(null.rows, null.freedom, observed, permuted)
         expression = test.marginal()
-        shifted = expression.q_value <= np.clip(2 / (count + 1), _CLEAR, _LEVEL)
+        shifted = expression.q_value <= max(_CLEAR, 1.5 * lowest)
         levelled = _without_shifts(null, shifted, observed)
         graph = find_graph(levelled, options)
         warn_about(graph, options)
@@ -147,7 +148,8 @@ def _hypothesis(
     return null, pd.Series(weights, given.columns, name="weight"), vector, strata
 
 
-def _warn_if_too_few(observed: Floats, permuted: Floats) -> None:
+def _lowest_p_value(observed: Floats, permuted: Floats) -> float:
+    """The share of the permutations that change nothing. The user is warned if it is large."""
     lowest = (np.count_nonzero(np.abs(permuted @ observed) > 1 - _TIE) + 1) / (len(permuted) + 1)
     if lowest > _LEVEL:
         warnings.warn(
@@ -156,6 +158,7 @@ def _warn_if_too_few(observed: Floats, permuted: Floats) -> None:
             PyggmWarning,
             stacklevel=3,
         )
+    return float(lowest)
 
 
 def _without_shifts(null: Dataset, shifted: Bools, direction: Floats) -> Dataset:

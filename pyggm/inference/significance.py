@@ -9,6 +9,7 @@ from scipy import sparse
 from pyggm import network
 from pyggm.api.steps import dataset_of
 from pyggm.data.dataset import Dataset
+from pyggm.errors import InputError
 from pyggm.inference import outliers
 from pyggm.inference.correlations import Partials, given_the_rest, on_entry, shapes, spikiness
 from pyggm.inference.multiplicity import q_values
@@ -35,13 +36,17 @@ def edge_significance(
     edges, both columns allow for the search through all pairs of variables.
 
     Args:
-        data: the data that the model was fitted to.
+        data: the samples that the model was fitted to. A model from `fit_covariance` has none.
         design: needed only if the samples are now in another order.
         selected: whether the edges were chosen by looking at these data. By default those that pyggm
             selected were, and those given or required were not. Pass True for another program's selection
             from these data, and False for pyggm's selection from other samples.
         n_jobs: the number of threads; by default every usable core.
     """
+    if not isinstance(model, GraphicalModel):
+        raise InputError(
+            f"model must be what fit returns, not a {type(model).__name__}. Fit the graph first."
+        )
     with threads.limit(n_jobs):
         return significance_of(model, dataset_of(model, data, design), selected)
 

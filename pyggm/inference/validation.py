@@ -27,7 +27,7 @@ class CrossValidation:
     """What `cross_validate` returns.
 
     Attributes:
-        gamma: the one with the highest held-out likelihood; of equals, the largest.
+        gamma: the one with the highest held-out likelihood; of equals, the nearest to 1.
         table: for each gamma tried, the mean `log_likelihood` of a held-out sample, the `standard_error` of
             its difference from the best, and the mean number of `edges`.
     """
@@ -120,7 +120,7 @@ def _try(dataset: Dataset, fold: Ints, options: Options, gamma: float) -> _Trial
 
 
 def _result(trials: dict[float, _Trial]) -> CrossValidation:
-    best = max(trials, key=lambda gamma: (trials[gamma].scores.mean(), gamma))
+    best = max(trials, key=lambda gamma: (trials[gamma].scores.mean(), -abs(gamma - _START)))
     rows = {
         float(gamma): (scores.mean(), (scores - trials[best].scores).std(ddof=1) / len(scores) ** 0.5, edges)
         for gamma, (scores, edges) in sorted(trials.items())

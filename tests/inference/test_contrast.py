@@ -129,6 +129,13 @@ def test_connection_points_to_the_source_of_a_shift(n, size):
     assert np.mean(errors["expression"], axis=0)[0] > 0.5
 
 
+def test_a_broad_shift_in_a_small_study_is_not_absorbed_into_the_graph():
+    data, _ = pyggm.simulate(200, 8, "chain", seed=0)
+    treated = np.arange(8) % 2
+    test = run(data + 10 * treated[:, None], {"treated": treated}, permutations=2000)
+    assert test.p_value == pytest.approx(1 / 35, abs=0.01)
+
+
 def test_one_gene_among_twenty_thousand_is_discovered():
     data = np.random.default_rng(0).standard_normal((24, 20000))
     data[12:, 7] += 4

@@ -85,7 +85,7 @@ def test_the_chosen_gamma_predicts_fresh_samples_about_best(kind, n, rule):
         gamma: pyggm.fit(data[:n], gamma=gamma, rule=rule, engine="native").score(data[n:])
         for gamma in {chosen.gamma, *np.arange(0, 2.1, 0.25)}
     }
-    assert chosen.gamma == chosen.table["log_likelihood"][::-1].idxmax()
+    assert chosen.gamma == chosen.table["log_likelihood"].idxmax()
     assert max(scores.values()) - scores[chosen.gamma] < 0.15 * np.ptp(list(scores.values()))
 
 

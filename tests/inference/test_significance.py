@@ -104,6 +104,8 @@ def test_other_data_are_refused():
     data, _ = pyggm.simulate(20, 40, seed=0)
     with pytest.raises(pyggm.InputError, match="not the data"):
         pyggm.edge_significance(pyggm.fit(data, **QUICK), data + 1)
+    with pytest.raises(pyggm.InputError, match="Fit the graph first"):
+        pyggm.edge_significance(pyggm.select_graph(data, engine="native"), data)
 
 
 @pytest.mark.parametrize(("how", "gamma"), [("gaussian", 1), ("gaussian", 0), ("scaled", 1), ("t3", 1)])
