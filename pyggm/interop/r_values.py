@@ -6,6 +6,7 @@ The other half of each conversion is in the R package's convert.R.
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,6 +88,9 @@ def _table(
     )
 
 
+# The last model is kept, and with it any Cholesky factor that it has worked out.
+_reopen = lru_cache(maxsize=1)(from_bytes)
+
 _READERS: dict[str, Callable[..., Any]] = {
     "categories": _categories,
     "frame": _frame,
@@ -94,7 +98,7 @@ _READERS: dict[str, Callable[..., Any]] = {
     "graph": _graph,
     "graph_of": graph_of,
     "table": _table,
-    "saved": from_bytes,
+    "saved": lambda saved: _reopen(bytes(saved)),
 }
 
 

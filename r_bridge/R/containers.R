@@ -43,7 +43,7 @@ fromSummarizedExperiment <- function(x, assay) {
 }
 
 fromExpressionSet <- function(x, assay) {
-  assay <- chooseAssay(assay, Biobase::assayDataElementNames(x), "exprs")
+  assay <- chooseAssay(if (is.null(assay)) "exprs" else assay, Biobase::assayDataElementNames(x))
   list(
     values = asNumbers(Biobase::assayDataElement(x, assay)), assay = assay,
     sheet = plainColumns(Biobase::pData(x)), annotation = plainColumns(Biobase::fData(x))
@@ -63,7 +63,7 @@ fromEList <- function(x) {
   list(values = asNumbers(x$E), sheet = plainColumns(x$targets), annotation = plainColumns(x$genes))
 }
 
-chooseAssay <- function(assay, assays, usual) {
+chooseAssay <- function(assay, assays, usual = NULL) {
   if (is.null(assay)) {
     assay <- c(intersect(usual, assays), assays)[1]
     if (length(assays) > 1) message("Using the assay ", listing(assay), ". Choose another with assay =.")

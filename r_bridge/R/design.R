@@ -102,7 +102,8 @@ sampleColumns <- function(headings, sheet) {
 designForPython <- function(frame, data) {
   rows <- attr(frame, "samples")
   samples <- colnames(data$values)
-  numbered <- all(grepl("^[0-9]+$", rows)) && (!all(samples %in% rows) || identical(rows, as.character(seq_along(rows))))
+  in_order <- identical(rows, as.character(seq_along(rows)))
+  numbered <- in_order || (all(grepl("^[0-9]+$", rows)) && !all(samples %in% rows))
   if (length(frame)) frameForPython(frame, if (!is.null(samples) && !numbered) rows)
 }
 

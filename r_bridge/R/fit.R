@@ -103,7 +103,8 @@ fitCovariance <- function(S, n, graph = NULL, ...) {
     values <- values[, rownames(values), drop = FALSE]
   }
   callPython("fit_covariance", list(
-    S = tableForPython(list(values = values)), n = optionForPython(n, "n"), options = optionsForPython(graph = graph, ...)
+    S = tableForPython(list(values = values)), n = optionForPython(n, "n"),
+    options = optionsForPython(graph = graph, ...)
   ))
 }
 

@@ -42,7 +42,8 @@ adjacencyForPython <- function(matrix, argument) {
     }
     matrix <- matrix[columns, , drop = FALSE]
   }
-  list(.kind = "graph", adjacency = sparseForPython(matrix), names = textForPython(if (is.null(columns)) rows else columns))
+  names <- textForPython(if (is.null(columns)) rows else columns)
+  list(.kind = "graph", adjacency = sparseForPython(matrix), names = names)
 }
 
 #' The network in other packages' forms
@@ -94,11 +95,12 @@ asGraphNEL <- function(x, edges = edgeTable(x)) {
   from <- c(edges$from, edges$to)
   to <- c(edges$to, edges$from)
   neighbours <- lapply(split(to, factor(from, seq_along(genes))), function(ends) list(edges = ends))
-  graph <- graph::graphNEL(genes, stats::setNames(neighbours, genes))
-  values <- edges$values
-  values$weight <- if (is.null(edges$weight)) rep(1, nrow(values)) else edges$weight
-  # The graph package's own setters take time quadratic in the number of edges.
+  values <- as.list(edges$values)
+  values$weight <- if (is.null(edges$weight)) rep(1, length(edges$from)) else edges$weight
   rows <- .mapply(list, values, NULL)
+  # The slots are filled directly, since the graph package's setters check every edge again for each column.
+  graph <- graph::graphNEL(genes)
+  graph@edgeL <- stats::setNames(neighbours, genes)
   graph@edgeData@data <- stats::setNames(c(rows, rows), paste(genes[from], genes[to], sep = "|"))
   graph@edgeData@defaults <- replace(lapply(values, function(column) NA), "weight", 1)
   graph

@@ -38,7 +38,7 @@ plot.GGMGraph <- function(x, gene = NULL, ..., label = NULL, main = NULL) {
   drawEdges(layout$edges, nodes)
   drawNodes(nodes)
   graphics::title(if (is.null(main)) paste("Neighbourhood of", nodes$label[1]) else main)
-  if (layout$omitted) graphics::mtext(paste(layout$omitted, "more not drawn"), 1, adj = 1, cex = 0.7)
+  if (layout$omitted) graphics::legend("bottomright", paste(layout$omitted, "more not drawn"), bty = "n", cex = 0.7)
   graphics::legend("bottomleft", c("positive", "negative"),
     col = c(POSITIVE, NEGATIVE), lwd = 2, bty = "n", cex = 0.7, title = "partial correlation"
   )
@@ -59,22 +59,24 @@ drawEdges <- function(edges, nodes) {
   }
 }
 
-# Labels of the outer ring point away from the centre. The others sit on white, above their points.
+# Labels point away from the centre, where each has a wedge to itself, and lie on white where edges pass.
 drawNodes <- function(nodes) {
   centre <- nodes$ring == 0
-  graphics::points(nodes$x, nodes$y, pch = 21, bg = ifelse(centre, "grey20", "white"), cex = 1.1 + 0.6 * centre)
-  outer <- nodes$ring == max(nodes$ring, 1)
-  for (node in which(outer)) {
-    left <- nodes$x[node] < -1e-9
-    angle <- atan2(nodes$y[node], nodes$x[node]) * 180 / pi + 180 * left
-    graphics::text(1.05 * nodes$x[node], 1.05 * nodes$y[node], nodes$label[node], srt = angle, adj = c(left, 0.5), cex = 0.75)
+  places <- complex(real = nodes$x, imaginary = nodes$y)
+  height <- graphics::strheight("M", cex = 0.75)
+  widths <- graphics::strwidth(nodes$label, cex = 0.75)
+  outward <- ifelse(centre, 1, places / Mod(places))
+  starts <- ifelse(centre, 2i * height - widths / 2, places + height * outward)
+  for (node in seq_along(places)) {
+    corners <- complex(real = c(0, 1, 1, 0) * widths[node], imaginary = c(-0.8, -0.8, 0.8, 0.8) * height)
+    box <- starts[node] + corners * outward[node]
+    graphics::polygon(Re(box), Im(box), col = grDevices::adjustcolor("white", 0.85), border = NA)
+    left <- Re(outward[node]) < -1e-9
+    graphics::text(Re(starts[node]), Im(starts[node]), nodes$label[node],
+      srt = Arg(outward[node]) * 180 / pi + 180 * left, adj = c(left, 0.5), cex = 0.75
+    )
   }
-  inner <- nodes[!outer, ]
-  height <- graphics::strheight("M", cex = 0.7)
-  half <- graphics::strwidth(inner$label, cex = 0.7) / 2 + height / 4
-  white <- grDevices::adjustcolor("white", 0.8)
-  graphics::rect(inner$x - half, inner$y + height, inner$x + half, inner$y + 2.5 * height, col = white, border = NA)
-  graphics::text(inner$x, inner$y + 1.75 * height, inner$label, cex = 0.7)
+  graphics::points(nodes$x, nodes$y, pch = 21, bg = ifelse(centre, "grey20", "white"), cex = 1.1 + 0.6 * centre)
 }
 
 #' @rdname plot.GGMGraph
@@ -92,7 +94,8 @@ plot.GGMContrast <- function(x, n = 8, p.value = 0.05, ..., label = NULL) {
   graphics::legend("topleft", paste("adjusted p <=", p.value), pch = 16, col = POSITIVE, bty = "n", cex = 0.8)
   genes <- rownames(topGenes(x, n))
   labels <- callPython("labels", list(graph = savedForPython(x$graph), genes = textForPython(genes), label = label))
-  top <- data.frame(name = genes, label = textFromPython(labels), x = table[genes, "expression_t"], y = table[genes, "connection_t"])
+  rows <- table[genes, ]
+  top <- data.frame(name = genes, label = textFromPython(labels), x = rows$expression_t, y = rows$connection_t)
   drawLabels(top)
   invisible(top)
 }

@@ -54,7 +54,8 @@ test_that("an empty graph has empty tables", {
 test_that("options reach Python", {
   expect_gt(nrow(edgeTable(selectGraph(x, gamma = 0))), nrow(edgeTable(fit)))
   settings <- summary(fitGGM(x, max_neighbors = 2, patience = NULL, solver = "lbfgs", n_jobs = 1))$settings
-  expect_identical(settings[c("max_neighbors", "patience", "solver")], list(max_neighbors = 2L, patience = NULL, solver = "lbfgs"))
+  given <- list(max_neighbors = 2L, patience = NULL, solver = "lbfgs")
+  expect_identical(settings[names(given)], given)
   expect_length(names(fitGGM(x, top_variable = 20)), 20)
   expect_refused(fitGGM(x, maxNeighbors = 2), "Did you mean max_neighbors")
   expect_refused(selectGraph(x, solver = "lbfgs"), "Unknown argument 'solver'")

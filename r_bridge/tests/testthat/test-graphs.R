@@ -4,8 +4,9 @@ test_that("a known graph may take any form, and is matched by name", {
   edges <- edgeTable(fit)
   A <- adjacency(fit)
   graphs <- list(
-    selectGraph(x), fit, A, A[30:1, 30:1], A[30:1, ], triu(A), as(A, "nMatrix"), as.matrix(A), unname(as.matrix(A) * 1L),
-    partialCor(fit), as.data.frame(as.matrix(A)), edges, as.matrix(edges[2:1]), data.frame(lapply(edges[1:2], factor)),
+    selectGraph(x), fit, A, A[30:1, 30:1], A[30:1, ], triu(A), as(A, "nMatrix"), partialCor(fit),
+    as.matrix(A), unname(as.matrix(A) * 1L), as.data.frame(as.matrix(A)),
+    edges, as.matrix(edges[2:1]), data.frame(lapply(edges[1:2], factor)),
     igraph::graph_from_data_frame(edges), igraph::delete_vertex_attr(asIgraph(fit), "name"), asGraphNEL(fit)
   )
   for (graph in graphs) expect_same_fit(fitGGM(x, graph), fit)
@@ -37,7 +38,8 @@ test_that("a graphNEL is valid, and has the weights", {
   expect_true(validObject(graph))
   expect_equal(as(graph, "matrix"), abs(as.matrix(partialCor(fit))) - diag(30))
   edge <- edgeTable(fit)[2, ]
-  expect_identical(graph::edgeData(graph, edge$target, edge$source, "partial_correlation")[[1]], edge$partial_correlation)
+  stored <- graph::edgeData(graph, edge$target, edge$source, "partial_correlation")
+  expect_identical(stored[[1]], edge$partial_correlation)
   expect_equal(graph::numEdges(asGraphNEL(selectGraph(x))), nrow(edgeTable(fit)))
   expect_equal(graph::numEdges(asGraphNEL(fit, edgeTable(fit)[0, ])), 0)
 })

@@ -18,7 +18,8 @@ test_that("a model survives saveRDS, and Python starts only when it must", {
   expect_identical(later$draws, withr::with_seed(1, simulate(model)))
   expect_identical(later$predicted, predict(model, x, sheet))
   expect_identical(later$edges, edgeSignificance(model, x))
-  expect_identical(normalizePath(later$source), normalizePath(system.file("python/pyggm/__init__.py", package = "pyggm")))
+  carried <- system.file("python/pyggm/__init__.py", package = "pyggm")
+  expect_identical(normalizePath(later$source), normalizePath(carried))
 })
 
 test_that("Python's own interface works on an R matrix, and models pass between the languages", {
@@ -46,6 +47,7 @@ test_that("a broken Python is explained", {
 
   environment <- withr::local_tempdir()
   system2(reticulate::py_exe(), c("-m venv --without-pip", shQuote(environment)))
-  bare <- inNewSession(attempt, env = c(RETICULATE_PYTHON = reticulate::virtualenv_python(environment), PYTHONPATH = ""))
+  python <- reticulate::virtualenv_python(environment)
+  bare <- inNewSession(attempt, env = c(RETICULATE_PYTHON = python, PYTHONPATH = ""))
   expect_match(bare, "No module named.*-m pip install .*numba")
 })
