@@ -1,5 +1,7 @@
 """Triangular solves with a factor K = LL'. Each overwrites a C-ordered p × k array and returns it."""
 
+from collections.abc import Callable
+
 from scipy.linalg import get_blas_funcs
 
 from pyggm.chordal.factor import Cholesky
@@ -26,7 +28,7 @@ def backward(factor: Cholesky, block: Floats) -> Floats:
     return block
 
 
-def _sweep(sweep: object, factor: Cholesky, block: Floats) -> None:
+def _sweep(sweep: Callable[..., None], factor: Cholesky, block: Floats) -> None:
     count = block.shape[1]
     worthwhile = count >= 32 and count * factor.analysis.core_offset > _FEWEST_SHARED_FLOPS
     threads.share(sweep, factor.analysis.layout, factor.panels, block, worthwhile=worthwhile)

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Literal
 
@@ -29,6 +29,21 @@ def showing(progress: Progress) -> Iterator[None]:
         _setting.reset(token)
 
 
+class _NoLock(nullcontext):
+    def acquire(self, *_: object, **__: object) -> None:
+        pass
+
+    def release(self) -> None:
+        pass
+
+
+class _Bar(tqdm):
+    """Only the calling thread draws. tqdm's own lock would stay held if Ctrl-C came while it was drawing."""
+
+    monitor_interval = 0
+    _lock = _NoLock()
+
+
 def _visible() -> bool:
     if _setting.get() == "auto":
         return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
@@ -38,10 +53,10 @@ def _visible() -> bool:
 def bar(description: str, total: float | None, unit: str) -> tqdm:
     """A bar to use as a context manager."""
     delay = SLOW_SECONDS if _setting.get() == "auto" else 0
-    return tqdm(desc=description, total=total, unit=unit, delay=delay, leave=False, disable=not _visible())
+    return _Bar(desc=description, total=total, unit=unit, delay=delay, leave=False, disable=not _visible())
 
 
 def announce(message: str) -> None:
     """Tell the user something before long work. Batch jobs get it too, unless progress is off."""
     if _setting.get():
-        tqdm.write(message, file=sys.stderr)
+        _Bar.write(message, file=sys.stderr)
