@@ -22,7 +22,7 @@ from pyggm.output import exports, labelling, layout
 Options = dict[str, Any]
 
 # R has its own arguments for these, or no use for them.
-_NOT_OPTIONS = {"data", "design", "model", "S", "variables", "names", "layer", "client", "arguments"}
+_NOT_OPTIONS = {"data", "design", "model", "S", "variables", "name", "names", "layer", "client", "arguments"}
 
 
 def _known(options: Options, *functions: Callable[..., Any]) -> Options:
@@ -105,8 +105,8 @@ def contrast_test(data: Table, design: Any, options: Options) -> dict[str, Any]:
     return {"statistic": test.statistic, "p.value": test.p_value, **parts, "precision": precision}
 
 
-def neighborhood_layout(model: GraphicalModel, name: str, options: Options) -> dict[str, Any]:
-    return layout.neighborhood_layout(model, name, **_known(options, layout.neighborhood_layout))._asdict()
+def neighborhood_layout(result: Graph | GraphicalModel, name: str | None, options: Options) -> dict[str, Any]:
+    return layout.neighborhood_layout(result, name, **_known(options, layout.neighborhood_layout))._asdict()
 
 
 def labels(graph: Graph, genes: list[str], label: str | None) -> list[str]:

@@ -53,9 +53,8 @@ setMethod("names", "GGMGraph", function(x) rownames(x@nodes))
 setMethod("show", "GGMGraph", function(object) writeLines(describe(object)))
 
 describe <- function(x) {
-  sizes <- prettyNum(c(nrow(x@nodes), nrow(x@edges)), big.mark = ",")
   c(
-    sprintf("%s of %s variables and %s edges", class(x), sizes[1], sizes[2]),
+    paste(class(x), "of", counted(nrow(x@nodes), "variable"), "and", counted(nrow(x@edges), "edge")),
     sprintf("  %s  %s", format(as.character(names(x@facts))), encodeString(as.character(x@facts)))
   )
 }
@@ -132,9 +131,12 @@ covariance <- function(x, rows = names(x), columns = rows) {
 }
 
 genesForPython <- function(x, genes) {
-  if (is.numeric(genes) || is.logical(genes)) {
+  if (is.logical(genes)) genes <- which(genes)
+  if (is.numeric(genes)) {
+    if (!all(genes %in% seq_along(names(x)))) {
+      stopInput("Numbers are positions, from 1 to ", length(names(x)), ". Give names as text.")
+    }
     genes <- names(x)[genes]
-    if (anyNA(genes)) stopInput("Numbers are positions, from 1 to ", length(names(x)), ". Give names as text.")
   }
   textForPython(genes)
 }

@@ -80,9 +80,7 @@ fromTable <- function(x, variables) {
   if (is.data.frame(x)) x <- frameAsMatrix(x)
   x <- asNumbers(x)
   if (is.null(variables) && ncol(x) >= max(1000, 10 * nrow(x))) {
-    reading <- function(genes, samples) {
-      paste(format(genes, big.mark = ","), "genes in", format(samples, big.mark = ","), "samples")
-    }
+    reading <- function(genes, samples) paste(counted(genes, "gene"), "in", counted(samples, "sample"))
     stopInput(
       'The data may be transposed. Pass variables = "columns" if they hold ', reading(ncol(x), nrow(x)),
       ', or variables = "rows" if they hold ', reading(nrow(x), ncol(x)), "."
@@ -171,12 +169,4 @@ annotationForPython <- function(annotation) {
     stopInput("annotation must be a data.frame with the genes as row names, or symbols named by gene.")
   }
   frameForPython(plainColumns(annotation), rownames(annotation))
-}
-
-listing <- function(labels) {
-  if (!length(labels)) {
-    return("none")
-  }
-  more <- if (length(labels) > 8) paste(" and", length(labels) - 8, "more")
-  paste0(toString(encodeString(as.character(utils::head(labels, 8)), quote = '"')), more)
 }

@@ -80,6 +80,7 @@ optionForPython <- function(value, name) {
 # A seed from R's own generator, so that set.seed() governs what Python draws.
 seeded <- function(options) {
   if (is.null(options[["seed"]])) options$seed <- sample.int(.Machine$integer.max, 1)
+  if (!is.integer(options$seed) || options$seed < 0) stopInput("seed must be a whole number from 0 up.")
   options
 }
 

@@ -16,6 +16,9 @@ covariates <- function(design, data) {
 
 modelFrame <- function(formula, sheet, n) {
   if (length(formula) != 2) stopInput("design must be a formula with no left side, such as ~ batch + group.")
+  if (any(c("|", "offset") %in% setdiff(all.names(formula), all.vars(formula)))) {
+    stopInput("The design cannot have random effects or offsets. Give them as ordinary terms, as in ~ subject.")
+  }
   if (is.null(sheet)) sheet <- list2DF(nrow = n)
   frame <- tryCatch(
     stats::model.frame(formula, sheet,
@@ -86,7 +89,8 @@ covariateTable <- function(design, data) {
   if (length(dim(design)) != 2) {
     stopInput("design must be a formula, or a matrix, data.frame or vector with an entry for each sample.")
   }
-  frame <- do.call(data.frame, c(as.data.frame(design, optional = TRUE), check.names = FALSE, row.names = NULL))
+  columns <- lapply(as.data.frame(design, optional = TRUE), function(x) if (is.matrix(x)) unclass(x) else x)
+  frame <- do.call(data.frame, c(columns, check.names = FALSE))
   if (is.null(colnames(design))) names(frame) <- sprintf("V%d", seq_along(frame))
   if (length(frame)) structure(refuseDates(frame), samples = rownames(design))
 }

@@ -7,7 +7,7 @@ NEGATIVE <- "#0072B2"
 #' partial correlation, and its colour the sign. For a contrast, each gene's differential connection is set
 #' against its differential expression. Genes are labelled by symbol where the annotation has them.
 #'
-#' @param x A result of [fitGGM()] or of [contrastTest()].
+#' @param x A result of [fitGGM()], [selectGraph()] or [contrastTest()].
 #' @param gene A name, symbol or position; by default the gene with the most edges.
 #' @param ... For a model, `radius` (the number of rings) and `max_nodes` (the most genes to draw). For a
 #'   contrast, arguments of [plot.default()].
@@ -21,11 +21,10 @@ NEGATIVE <- "#0072B2"
 #' plot(fitGGM(x), "V01", radius = 2)
 #' @export
 plot.GGMGraph <- function(x, gene = NULL, ..., label = NULL, main = NULL) {
-  if (is.null(gene)) gene <- which.max(nodeTable(x)$degree)
-  if (length(gene) != 1) stopInput("gene must be one gene.")
+  name <- genesForPython(x, gene)
+  if (!is.null(gene) && length(name) != 1) stopInput("gene must be one gene.")
   layout <- callPython("neighborhood_layout", list(
-    model = savedForPython(checkModel(x)), name = genesForPython(x, gene)[[1]],
-    options = optionsForPython(label = label, ...)
+    result = savedForPython(x), name = name[[1]], options = optionsForPython(label = label, ...)
   ))
   nodes <- layout$nodes
   margins <- graphics::par(mar = c(1, 0.5, 2.5, 0.5), xpd = NA)
@@ -39,9 +38,11 @@ plot.GGMGraph <- function(x, gene = NULL, ..., label = NULL, main = NULL) {
   drawNodes(nodes)
   graphics::title(if (is.null(main)) paste("Neighbourhood of", nodes$label[1]) else main)
   if (layout$omitted) graphics::legend("bottomright", paste(layout$omitted, "more not drawn"), bty = "n", cex = 0.7)
-  graphics::legend("bottomleft", c("positive", "negative"),
-    col = c(POSITIVE, NEGATIVE), lwd = 2, bty = "n", cex = 0.7, title = "partial correlation"
-  )
+  if (is(x, "GGM")) {
+    graphics::legend("bottomleft", c("positive", "negative"),
+      col = c(POSITIVE, NEGATIVE), lwd = 2, bty = "n", cex = 0.7, title = "partial correlation"
+    )
+  }
   invisible(nodes)
 }
 
@@ -49,13 +50,15 @@ plot.GGMGraph <- function(x, gene = NULL, ..., label = NULL, main = NULL) {
 drawEdges <- function(edges, nodes) {
   places <- complex(real = nodes$x, imaginary = nodes$y)
   along <- seq(0, 1, length.out = 20)
+  values <- edges$partial_correlation # NA for a graph that is not fitted
+  colours <- ifelse(is.na(values), "grey40", ifelse(values > 0, POSITIVE, NEGATIVE))
+  widths <- ifelse(is.na(values), 1.5, 0.5 + 7 * abs(values))
   for (edge in order(edges$spoke)) {
     ends <- places[c(edges$first[edge], edges$second[edge]) + 1]
     bend <- if (edges$spoke[edge]) 0 else 0.15i * diff(ends) * if (Im(Conj(ends[1]) * ends[2]) < 0) -1 else 1
-    value <- edges$partial_correlation[edge]
-    colour <- grDevices::adjustcolor(if (value > 0) POSITIVE else NEGATIVE, if (edges$spoke[edge]) 1 else 0.45)
+    colour <- grDevices::adjustcolor(colours[edge], if (edges$spoke[edge]) 1 else 0.45)
     curve <- ends[1] + along * diff(ends) + 4 * along * (1 - along) * bend
-    graphics::lines(Re(curve), Im(curve), col = colour, lwd = 0.5 + 7 * abs(value))
+    graphics::lines(Re(curve), Im(curve), col = colour, lwd = widths[edge])
   }
 }
 

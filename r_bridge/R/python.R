@@ -61,14 +61,6 @@ stopSetup <- function(cause) {
   )))
 }
 
-stopInput <- function(...) {
-  stop(errorCondition(paste0(...), class = c("pyggmInputError", "pyggmError")))
-}
-
-warn <- function(...) {
-  warning(warningCondition(paste0(...), class = "pyggmWarning"))
-}
-
 # The file that Python's own R workers run, evaluated in this session.
 larsDriver <- function() {
   if (is.null(session$lars) && requireNamespace("lars", quietly = TRUE)) {

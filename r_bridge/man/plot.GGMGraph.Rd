@@ -10,7 +10,7 @@
 \method{plot}{GGMContrast}(x, n = 8, p.value = 0.05, ..., label = NULL)
 }
 \arguments{
-\item{x}{A result of \code{\link[=fitGGM]{fitGGM()}} or of \code{\link[=contrastTest]{contrastTest()}}.}
+\item{x}{A result of \code{\link[=fitGGM]{fitGGM()}}, \code{\link[=selectGraph]{selectGraph()}} or \code{\link[=contrastTest]{contrastTest()}}.}
 
 \item{gene}{A name, symbol or position; by default the gene with the most edges.}
 

@@ -12,6 +12,7 @@ test_that("a design may be a matrix, a table or a vector, and its rows are match
   designs <- list(
     model.matrix(~batch, sheet)[shuffled, ], unname(model.matrix(~batch, sheet)), model.matrix(~ sheet$batch),
     sheet[shuffled, "batch", drop = FALSE], sheet$batch, as.character(sheet$batch),
+    data.frame(batch = I(model.matrix(~batch, sheet))),
     setNames(sheet$batch, colnames(x))[shuffled], data.frame(batch = rep(sheet$batch, 2))[81:160, , drop = FALSE]
   )
   for (design in designs) expect_same_fit(fitGGM(x, fit, design), expected, 1e-6)
@@ -32,6 +33,8 @@ test_that("a design that cannot be used is explained", {
   expect_refused(fitGGM(x, design = y ~ date), "no left side")
   expect_refused(fitGGM(x, design = ~date), "as.numeric\\(\\) or factor")
   expect_refused(fitGGM(x, design = ~short), "5 rows")
+  expect_refused(with(sheet, fitGGM(x, design = ~ group + (1 | age))), "random effects")
+  expect_refused(with(sheet, fitGGM(x, design = ~ group + offset(age))), "offsets")
   expect_refused(fitGGM(x, model.matrix(~batch, sheet)), "design =")
   expect_refused(fitGGM(x, design = sheet[-1, ]), "'s01'")
 })

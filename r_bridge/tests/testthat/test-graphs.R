@@ -70,6 +70,8 @@ test_that("plots label genes by their annotation, and leave par as it was", {
   drawn <- plot(fitGGM(x, annotation = genes), genes[edge$source, "SYMBOL"])
   expect_setequal(drawn$label, genes[c(edge$source, names(coef(fit, edge$source))), "SYMBOL"])
   expect_identical(nrow(plot(fit, radius = 3, max_nodes = 4)), 4L)
+  expect_setequal(plot(selectGraph(x))$name, plot(fit)$name)
+  expect_refused(plot(fit, -1), "positions")
   expect_identical(par("mar", "xpd"), before)
   test <- contrastTest(x, sheet["group"], 2, permutations = 99, annotation = genes)
   expect_identical(plot(test, n = 3, main = "title")$label, topGenes(test, 3)$SYMBOL)
