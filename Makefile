@@ -2,7 +2,7 @@
 ENV ?= .env
 RUN = PATH="$$(cd "$(ENV)" && pwd)/bin:$$PATH"
 
-.PHONY: demo test lint bench debian-packages
+.PHONY: demo test lint packages bench debian-packages
 
 demo: $(ENV)/.product
 	$(RUN) pyggm demo
@@ -15,6 +15,9 @@ lint: $(ENV)/.tools
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	$(RUN) lint-imports
+
+packages: $(ENV)/.tools
+	$(RUN) python -m pytest tests/packages
 
 bench: $(ENV)/.tools debian-packages
 	$(RUN) python -m benchmarks $(ARGS)

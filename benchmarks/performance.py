@@ -38,7 +38,7 @@ def peer(run: peers.PeerRun | None) -> str:
 
 
 def machine() -> None:
-    blas = threadpoolctl.threadpool_info()[0]
+    blas = threadpoolctl.ThreadpoolController().select(user_api="blas").info()[0]
     models = [
         line for line in Path("/proc/cpuinfo").read_text().splitlines() if line.startswith("model name")
     ]
