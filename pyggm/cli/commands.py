@@ -1,5 +1,7 @@
 """The commands, and their help."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -23,6 +25,8 @@ class Program(click.Group):
 @click.version_option(VERSION, message="pyggm %(version)s")
 def main() -> None:
     """Very large sparse Gaussian graphical models."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Names need not be in the terminal's alphabet.
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @main.command(

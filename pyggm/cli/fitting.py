@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import click
@@ -70,7 +69,7 @@ def run(flags: Flags) -> None:
     """All that can be checked is checked before the fit. Each result is published as soon as it is had."""
     sources = [flags[name] for name in ("file", *inputs.SIDE_FILES) if name in flags]
     folder = Folder(flags["output"], "overwrite" in flags, sources)
-    arguments = _for(fit, flags) | {"variables": "columns"}
+    arguments: dict[str, Any] = _for(fit, flags) | {"variables": "columns"}
     Options.of(**arguments)
     _import_igraph_alone()
     with _connected(flags.get("scheduler")) as client:
@@ -134,7 +133,7 @@ def _after(folder: Folder) -> Iterator[None]:
 
 
 def _import_igraph_alone() -> None:
-    """igraph imports pyplot wherever it is installed. That takes longer than a small fit, and nothing here draws."""
+    """igraph imports pyplot if it can, which takes longer than a small fit. Nothing here draws."""
     if "matplotlib" not in sys.modules:
         sys.modules["matplotlib"] = None  # type: ignore[assignment]
         try:

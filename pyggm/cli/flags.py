@@ -11,8 +11,8 @@ FILE = click.Path(exists=True, path_type=Path)
 class StepsOrAll(click.ParamType):
     name = "whole number"
 
-    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> int | None:
-        return None if value.lower() == "none" else click.INT.convert(value, param, ctx)
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int | None:
+        return None if str(value).lower() == "none" else click.INT.convert(value, param, ctx)
 
 
 def _flag(names: str, kind: Any, metavar: str | None, explanation: str, **more: Any) -> click.Option:

@@ -94,7 +94,7 @@ class SparseGGM(BaseEstimator):
         return self.model_.mahalanobis(self._checked(X, reset=False), design).to_numpy(copy=True)
 
     def _checked(self, X: Any, **checks: Any) -> Any:
-        """A table with feature names goes on as it is, since its labels and `attrs` mean something to `fit`."""
+        """A table with feature names goes on as it is, since `fit` uses its labels and `attrs`."""
         finite = "allow-nan" if self.missing != "error" else True
         array = validation.validate_data(
             self, X, accept_sparse=("csr", "csc"), ensure_all_finite=finite, **checks

@@ -54,7 +54,7 @@ def _records(table: pd.DataFrame) -> Iterator[dict[str, Any]]:
 
 
 def to_networkx(model: GraphicalModel | Graph, edges: pd.DataFrame | None = None) -> Any:
-    """A `networkx.Graph` whose nodes are the names, with the columns of `nodes()` and `edges()` as attributes.
+    """A `networkx.Graph` over the names, with the columns of `nodes()` and `edges()` as attributes.
 
     An edge's `weight` is its signed partial correlation.
 

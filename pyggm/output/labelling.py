@@ -21,7 +21,8 @@ def label_column(graph: Graph, label: str | None = None) -> pd.Series | None:
     """The annotation's column `label`, or by default its gene symbols, or failing those its descriptions."""
     annotation = pd.DataFrame() if graph.annotation is None else graph.annotation
     if label is None:
-        labels = gene_symbols(annotation)
+        # An accession such as gene_id tells genes apart, but is harder to read than any name.
+        labels = gene_symbols(annotation.filter(regex=r"(?i)(?<!id)(?<!ids)$"))
         for heading in annotation.columns:
             if heading.lower() in _DESCRIPTIONS:
                 texts = annotation[heading].astype("string")

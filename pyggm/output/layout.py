@@ -102,7 +102,7 @@ def _strongest_tree(strengths: sparse.csr_array, most: int) -> tuple[Ints, Ints,
 
 
 def _angles(parents: Ints, links: sparse.csr_array) -> Floats:
-    """Each leaf gets an equal wedge, and each parent the middle of its children's. Linked siblings sit close."""
+    """Leaves get equal wedges, and a parent the middle of its children's. Linked siblings sit close."""
     count = len(parents)
     leaves = (~np.isin(np.arange(count), parents)).astype(float)
     for vertex in range(count - 1, 0, -1):

@@ -10,7 +10,7 @@ from pyggm.cli import main
 
 @pytest.fixture
 def data(tmp_path, monkeypatch):
-    """The working folder holds these data as genes.csv, genes in rows, and a sample sheet in another order."""
+    """The working folder holds these as genes.csv, genes in rows, and a sample sheet in another order."""
     monkeypatch.chdir(tmp_path)
     data, _ = pyggm.simulate(30, 120, "chain", 0)
     data.index = [f"s{i}" for i in range(120)]

@@ -3,6 +3,7 @@
 import errno
 import os
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -59,7 +60,7 @@ def no_long_work(monkeypatch):
         ("--design sheet.csv --contrast colour", "'colour'"),
         ("--design sheet.csv --contrast group", "--contrast 'group[c]' --versus 'group[a]'"),
         ("--design sheet.csv --contrast batch --blocks pair", "'pair'"),
-        ("--scheduler nosuch://127.0.0.1:1", "scheduler"),
+        ("--scheduler nosuch://", "scheduler"),
         ("-o genes.csv", "genes.csv is not a folder"),
         ("-o genes.csv/deeper", "genes.csv is not a folder"),
     ],
@@ -76,6 +77,14 @@ def test_faults_of_the_data_name_the_flag_to_use(command, fit, data):
     data.mask(np.eye(*data.shape, dtype=bool)).T.to_csv("genes.csv")
     assert_refused(fit(), "--missing ")
     assert not Path("out").exists()
+
+
+def test_a_scheduler_that_does_not_answer(fit, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(fitting, "_CONNECT_SECONDS", 0.2)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        assert_refused(fit(f"--scheduler 127.0.0.1:{silent.getsockname()[1]}"), "No Dask scheduler answers")
 
 
 def test_a_warning_is_one_line(fit, data):

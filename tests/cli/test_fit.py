@@ -8,9 +8,11 @@ import click
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 import pyggm
 from pyggm.api.options import Options
+from pyggm.cli import main
 from pyggm.cli.flags import FLAGS
 
 
@@ -75,8 +77,8 @@ def test_design_annotation_and_constraints(fit, data):
     Path("notes.csv").write_text("probe,symbol\n" + "".join(f"{n},=G{i // 2}\n" for i, n in enumerate(data)))
     Path("in.csv").write_text("V01,V30\n")
     Path("not.csv").write_text("V02,V03\n")
-    flags = "--design sheet.csv --covariates 'group, batch' --annotation notes.csv --required in.csv --forbidden not.csv"
-    assert fit(flags).exit_code == 0
+    flags = "--design sheet.csv --covariates 'group, batch' --annotation notes.csv"
+    assert fit(f"{flags} --required in.csv --forbidden not.csv").exit_code == 0
     design, constraints = (
         sheet(data)[["group", "batch"]],
         {"required": [("V01", "V30")], "forbidden": [("V02", "V03")]},
@@ -142,12 +144,21 @@ def test_selection_on_a_dask_cluster(fit, data):
         "host": "127.0.0.1",
         "dashboard_address": "127.0.0.1:0",
         "protocol": "tcp://",
-        "processes": False,
+        "processes": True,
     }
     with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
         assert fit(f"--scheduler {cluster.scheduler_address}").exit_code == 0
-        assert sum(worker.state.executed_count for worker in cluster.workers.values()) > 0
+        assert any("neighborhoods" in task for task in cluster.scheduler.task_prefixes)
     assert_same(table("edges").iloc[:, :3], pyggm.fit(data, engine="native").edges())
+
+
+def test_names_outside_the_terminals_alphabet(data):
+    data.add_prefix("α").to_csv("genes.csv")
+    result = CliRunner(charset="cp1252").invoke(
+        main, "fit genes.csv --variables columns --engine native -o out"
+    )
+    assert (result.exit_code, table("nodes")["name"][0]) == (0, "αV01")
+    assert "\\u03b1V" in result.stdout
 
 
 def test_the_demo_reports_its_recovery(command):

@@ -68,7 +68,7 @@ def test_design_transform_and_missing_values_reach_fit(data):
 
 
 def test_missing_scikit_learn_is_named_and_breaks_nothing_else():
-    code = "import sys; sys.modules['sklearn'] = None; import pydoc, pyggm; print(pydoc.render_doc(pyggm)); pyggm.SparseGGM()"
+    code = "import sys; sys.modules['sklearn'] = None; import pyggm; help(pyggm); pyggm.SparseGGM()"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "select_graph" in result.stdout
     assert result.stderr.endswith("pip install scikit-learn\n")

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -48,7 +50,7 @@ def awkward_data():
 def awkward(awkward_data):
     """A chain through the awkward names, in order."""
     notes = pd.DataFrame({"<b>note</b>": [f"@{name}" for name in AWKWARD]}, AWKWARD)
-    return pyggm.fit(awkward_data, list(zip(AWKWARD, AWKWARD[1:], strict=False)), annotation=notes)
+    return pyggm.fit(awkward_data, list(pairwise(AWKWARD)), annotation=notes)
 
 
 @pytest.fixture(scope="session")

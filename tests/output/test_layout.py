@@ -56,6 +56,15 @@ def test_descriptions_label_where_there_are_no_symbols(data):
     assert neighborhood_layout(fitted, "V01").nodes["label"][0] == "A very long account of what…"
 
 
+@pytest.mark.parametrize("heading", ["gene_id", "gene_ids", "ENTREZID"])
+def test_accessions_do_not_replace_names(data, heading):
+    notes = pd.DataFrame({heading: [f"ENSG{i}" for i in range(data.shape[1])]}, data.columns)
+    assert (
+        neighborhood_layout(pyggm.fit(data.iloc[:, :2], [], annotation=notes), "V01").nodes["label"][0]
+        == "V01"
+    )
+
+
 def test_a_gene_is_found_by_its_symbol_unless_that_is_shared(model):
     assert neighborhood_layout(model, "Gene59").nodes["name"][0] == "V59"
     with pytest.raises(pyggm.InputError, match="several variables: 'V01'"):

@@ -56,9 +56,10 @@ def test_degrees_count_the_variables_kept(model):
 
 
 def test_a_small_pattern_shows_each_entry(model):
-    image = pyggm.plot_sparsity(model, "input").images[0].get_array().filled(0)
-    assert np.array_equal(image, model.partial_correlation.toarray() * (1 - np.eye(len(image))))
-    by_module = pyggm.plot_sparsity(model).images[0].get_array().filled(0)
+    off_diagonal = 1 - np.eye(len(model.names))
+    image = pyggm.plot_sparsity(model, "input").images[0].get_array().filled(0) * off_diagonal
+    assert np.array_equal(image, model.partial_correlation.toarray() * off_diagonal)
+    by_module = pyggm.plot_sparsity(model).images[0].get_array().filled(0) * off_diagonal
     assert np.array_equal(np.sort(by_module, None), np.sort(image, None))
     assert np.ptp(np.nonzero(by_module), axis=0).mean() < np.ptp(np.nonzero(image), axis=0).mean() / 2
 

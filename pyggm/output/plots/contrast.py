@@ -52,7 +52,7 @@ def plot_contrast(
 
 
 def _label(ax: Any, chosen: pd.DataFrame) -> None:
-    """Labels stand in two columns, in the corners that a rising cloud leaves empty, with a line to each point."""
+    """Labels stand in the corners that a rising cloud leaves empty, with a line to each point."""
     for sign in (1, -1):
         side = chosen[sign * chosen["connection_t"] > 0].sort_values("connection_t", ascending=sign < 0)
         heights = 0.5 + sign * (0.47 - _LABEL_SPACING * np.arange(len(side)))

@@ -52,6 +52,6 @@ def plot_convergence(model: GraphicalModel, *, ax: Any = None) -> Any:
     ax.axhline(tol, color=GREY, linestyle=":", linewidth=1)
     ax.annotate("tol", (0, tol), (4, 3), ax.get_yaxis_transform(), "offset points", color=GREY, size=9)
     whole_ticks(ax.xaxis)
-    ax.set(xlabel="Iteration", ylabel="Largest error in a fitted correlation")
+    ax.set(xlabel="Iteration", ylabel="Residual: largest |S − Σ| on the graph")
     ax.legend(frameon=False, fontsize=9, loc="upper right")
     return ax

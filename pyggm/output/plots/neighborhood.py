@@ -7,10 +7,14 @@ import pandas as pd
 
 from pyggm.graph import Graph
 from pyggm.model import GraphicalModel
+from pyggm.output.labelling import shortened
 from pyggm.output.layout import MAX_NODES, neighborhood_layout
 from pyggm.output.plots.style import BACKING, GREY, INK, NEGATIVE, POSITIVE, VERBATIM, axes
 
+Placing = tuple[complex, dict[str, Any]]  # a label's offset from its node in points, and its alignment
+
 _MOST_LEVEL_LABELS = 12  # With more, labels point outward so that they cannot meet.
+_LONGEST_INNER = 13  # characters of a label that lies among the edges
 
 
 def plot_neighborhood(
@@ -32,7 +36,7 @@ def plot_neighborhood(
     nodes, edges, omitted = neighborhood_layout(model, name, radius, max_nodes, label)
     crowded = len(nodes) - 1 > _MOST_LEVEL_LABELS
     # Labels lie outside the unit circle, and each character takes about this share of its radius.
-    margin = 1.12 + (0.036 if crowded else 0.052) * nodes["label"].str.len().max()
+    margin = 1.12 + (0.04 if crowded else 0.052) * nodes["label"].str.len().max()
     height = margin if crowded else 1.3
     inches = 1.9 if crowded else 1.5
     ax = axes(ax, 2 * margin * inches, 2 * height * inches + 0.7)
@@ -40,8 +44,7 @@ def plot_neighborhood(
     central = nodes["ring"] == 0
     sizes = np.where(central, 170, 70 / np.maximum(nodes["ring"], 1))
     ax.scatter(nodes["x"], nodes["y"], sizes, np.where(central, INK, "white"), edgecolors=INK, zorder=3)
-    for node in nodes[~central].itertuples():
-        _label(ax, node.label, node.x, node.y, crowded)
+    _draw_labels(ax, nodes, set(edges["first"][edges["spoke"]]), crowded)
     remark = f" ({omitted:,} more not shown)" if omitted else "" if len(edges) else " (no edges)"
     ax.set_title(f"Neighbourhood of {nodes['label'][0]}{remark}", **VERBATIM)
     ax.set(xlim=(-margin, margin), ylim=(-height, height), aspect="equal")
@@ -75,18 +78,49 @@ def _draw_edges(ax: Any, nodes: pd.DataFrame, edges: pd.DataFrame) -> None:
         ax.add_artist(PathPatch(curve, fill=False, **shade, **_stroke(correlation)))
 
 
-def _label(ax: Any, text: str, x: float, y: float, outward: bool) -> None:
-    direction = complex(x, y) / abs(complex(x, y))
-    if outward:
-        turn = np.angle(direction if x > 0 else -direction, deg=True)
-        place = {"ha": "left" if x > 0 else "right", "va": "center", "rotation": turn, "size": 8}
-    else:
-        side = "center" if abs(direction.real) < 0.1 else "left" if x > 0 else "right"
-        level = "center" if abs(direction.imag) < 0.8 else "bottom" if y > 0 else "top"
-        place = {"ha": side, "va": level, "size": 9}
-    offset = (7 * direction.real, 7 * direction.imag)
-    style = {"rotation_mode": "anchor", "color": INK, "bbox": BACKING, "zorder": 4, **VERBATIM}
-    ax.annotate(text, (x, y), offset, textcoords="offset points", **place, **style)
+def _draw_labels(ax: Any, nodes: pd.DataFrame, parents: set[int], crowded: bool) -> None:
+    for number, (text, x, y) in enumerate(zip(nodes["label"], nodes["x"], nodes["y"], strict=True)):
+        direction = np.exp(1j * np.arctan2(y, x))
+        if number == 0:
+            if len(text) <= _LONGEST_INNER:  # Otherwise the title alone names it.
+                plate = {"boxstyle": "round,pad=0.35", "facecolor": INK, "edgecolor": "none"}
+                ax.text(
+                    0,
+                    0,
+                    text,
+                    ha="center",
+                    va="center",
+                    size=9,
+                    color="white",
+                    bbox=plate,
+                    zorder=5,
+                    **VERBATIM,
+                )
+            continue
+        if number in parents:
+            text, (offset, place) = shortened(text, _LONGEST_INNER), _beside_its_spoke(direction)
+        else:
+            offset, place = _outward(direction) if crowded else _level(direction)
+        style = {"rotation_mode": "anchor", "color": INK, "bbox": BACKING, "zorder": 4, **VERBATIM}
+        ax.annotate(text, (x, y), (offset.real, offset.imag), textcoords="offset points", **place, **style)
+
+
+def _level(direction: complex) -> Placing:
+    side = "center" if abs(direction.real) < 0.1 else "left" if direction.real > 0 else "right"
+    level = "center" if abs(direction.imag) < 0.8 else "bottom" if direction.imag > 0 else "top"
+    return 7 * direction, {"ha": side, "va": level, "size": 9}
+
+
+def _outward(direction: complex) -> Placing:
+    side, reading = ("left", direction) if direction.real > 0 else ("right", -direction)
+    return 7 * direction, {"ha": side, "va": "center", "rotation": np.angle(reading, deg=True), "size": 8}
+
+
+def _beside_its_spoke(direction: complex) -> Placing:
+    """Edges leave this node outward, so its label lies over the one that comes in."""
+    side, reading = ("right", direction) if direction.real > 0 else ("left", -direction)
+    place = {"ha": side, "va": "bottom", "rotation": np.angle(reading, deg=True), "size": 8}
+    return 4 * direction + 5.5j * reading, place
 
 
 def _legend(ax: Any) -> None:

@@ -88,11 +88,12 @@ def _by_module(model: GraphicalModel | Graph) -> Ints:
 def _draw_entries(ax: Any, weights: sparse.csr_array, fitted: bool) -> None:
     from matplotlib.colors import LinearSegmentedColormap
 
-    entries, p = weights.toarray(), weights.shape[0]
-    np.fill_diagonal(entries, np.nan)
-    top = np.abs(np.nan_to_num(entries)).max() or 1
-    shades = [NEGATIVE, "white", POSITIVE if fitted else INK]
-    colours = LinearSegmentedColormap.from_list("sign", shades, N=255).with_extremes(bad=PALE)
+    entries, p = np.ma.masked_equal(weights.toarray(), 0), weights.shape[0]
+    top = np.abs(network.upper_triangle(weights)[2]).max(initial=0.1)
+    entries[np.diag_indices(p)] = 2  # Over the top of the scale, which is drawn grey.
+    # The scale jumps at zero, so that even the weakest edge differs from none.
+    shades = [(0, NEGATIVE), (0.5, "#D3E7F2"), (0.5, "#F8E3D3"), (1, POSITIVE if fitted else INK)]
+    colours = LinearSegmentedColormap.from_list("sign", shades).with_extremes(bad="white", over=PALE)
     image = ax.imshow(entries, colours, vmin=-top, vmax=top, extent=(0, p, p, 0), interpolation="nearest")
     if fitted:
         ax.figure.colorbar(image, ax=ax, label="Partial correlation", shrink=0.6)
@@ -108,9 +109,9 @@ def _draw_blocks(ax: Any, weights: sparse.csr_array) -> None:
     counts = np.bincount(rows // side * cells + columns // side, minlength=cells**2).reshape(cells, cells)
     counts = np.maximum(counts, counts.T)
     colours = LinearSegmentedColormap.from_list("count", ["#A9CBE3", NEGATIVE, "#001A2B"])
-    scale, end = LogNorm(1, max(counts.max(), 2)), cells * side
-    image = ax.imshow(counts, colours, scale, extent=(0, end, end, 0), interpolation="nearest")
-    ticks = [tick for tick in np.outer(10 ** np.arange(8), [1, 2, 5]).ravel() if tick <= scale.vmax]
+    most, end = max(int(counts.max()), 2), cells * side
+    image = ax.imshow(counts, colours, LogNorm(1, most), extent=(0, end, end, 0), interpolation="nearest")
+    ticks = [tick for tick in np.outer(10 ** np.arange(8), [1, 2, 5]).ravel() if tick <= most]
     meaning = f"Edges in a block of {side:,} × {side:,}"
     bar = ax.figure.colorbar(image, ax=ax, label=meaning, shrink=0.6, ticks=ticks, format="{x:,.0f}")
     bar.minorticks_off()

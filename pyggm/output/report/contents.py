@@ -9,7 +9,7 @@ from pyggm.data.labels import by_name, locate
 from pyggm.errors import InputError
 from pyggm.model import GraphicalModel
 from pyggm.output.labelling import label_column, shortened
-from pyggm.output.tables import SIGNIFICANT, edges_of
+from pyggm.output.tables import ENDS, SIGNIFICANT, edges_of
 
 if TYPE_CHECKING:
     from pyggm.inference import ContrastTest
@@ -35,6 +35,7 @@ class Contents:
         self._edges = (
             edges.filter(_EDGE_COLUMNS).assign(source=sources, target=targets).reset_index(drop=True)
         )
+        self._significant = self._edges.get("q_value", pd.Series(1, self._edges.index)) <= SIGNIFICANT
         self._nodes = model.nodes().reset_index(drop=True)
         self.edge_columns = list(self._edges)
         self.names = model.names.astype(str).tolist()
@@ -47,7 +48,7 @@ class Contents:
     def headlines(self) -> dict[str, int]:
         counts = {"variables": len(self.names), "samples": self._model.n_samples, "edges": len(self._edges)}
         if "q_value" in self._edges:
-            counts[f"edges with q ≤ {SIGNIFICANT}"] = (self._edges["q_value"] <= SIGNIFICANT).sum()
+            counts[f"edges with q ≤ {SIGNIFICANT}"] = self._significant.sum()
         return counts | {"modules": self._nodes["module"].max(), "excluded": len(self._model.excluded)}
 
     def hubs(self) -> Rows:
@@ -84,8 +85,14 @@ class Contents:
             "excluded": self._nodes["excluded"].tolist(),
             "edges": {heading: _compact(column) for heading, column in self._edges.items()},
             "significant": SIGNIFICANT,
-            "first": int(self._ranked.index[0]) if len(self._ranked) else 0,
+            "first": self._first(),
         }
+
+    def _first(self) -> int:
+        """The page opens on the variable with the most significant edges, and then the most edges."""
+        ends = self._edges.loc[self._significant, list(ENDS)].to_numpy().ravel()
+        counts = np.bincount(ends, minlength=len(self.names))[self._ranked.index]
+        return int(self._ranked.index[counts.argmax()]) if len(counts) else 0
 
 
 def _rows(table: pd.DataFrame) -> Rows:

@@ -4,7 +4,7 @@
 const MOST_DRAWN = 40;
 const MOST_MATCHES = 12;
 const MOST_LEVEL_LABELS = 12;
-const RING = 175;
+const RING = 170;
 
 const byId = (id) => document.getElementById(id);
 const { names, labels, notes, nodes, excluded, edges, significant, first } = JSON.parse(byId("data").textContent);
@@ -20,7 +20,7 @@ const otherEnd = (edge, variable) => edges.source[edge] + edges.target[edge] - v
 const strength = (edge) => Math.abs(edges.partial_correlation[edge]);
 const sign = (edge) => (edges.partial_correlation[edge] > 0 ? "positive" : "negative");
 const signed = (value) => (value > 0 ? "+" : "−") + Math.abs(value).toFixed(2);
-const chance = (value) => (value >= 0.001 ? value.toFixed(3) : value.toExponential(1).replace(/-(\d)$/, "-0$1"));
+const chance = (value) => (value >= 0.00095 ? value.toFixed(3) : value.toExponential(1).replace(/-(\d)$/, "-0$1"));
 const labelOf = (variable) => labels[variable] || names[variable];
 const address = (variable) => "#gene=" + encodeURIComponent(names[variable]);
 const shortened = (text, longest) => ([...text].length > longest ? [...text].slice(0, longest - 1).join("") + "…" : text);
