@@ -24,10 +24,12 @@ _REWORDED = {
 }
 _NAMES = "|".join(str(flag.name) for flag in FLAGS)
 _UNMISTAKABLE = "|".join(str(flag.name) for flag in FLAGS if "_" in str(flag.name))
-# Messages put users' own names in single quotes. Those are matched first, and left alone.
 _ARGUMENT = re.compile(
-    rf"""(?<!\w)'[^']*'|(?<![\w/\\.-])(?:({_NAMES})=(?:"([\w-]+)")?|({_UNMISTAKABLE})(?=\s|[.,]\s|[.,]?$))"""
-    rf"|^({_NAMES})(?= must )"
+    rf"""(?<!\w)'[^']*'  # the user's own names, which are left alone
+    | (?<![\w/\\.-]) ({_NAMES}) = ("[\w-]+" (?: (?:,|\ or) \ "[\w-]+" )* )?  # with any choices that follow
+    | (?<![\w/\\.-]) ({_UNMISTAKABLE}) (?= [.,]? (?:\s|$) )
+    | ^({_NAMES}) (?=\ must\ )""",
+    re.VERBOSE,
 )
 
 
@@ -37,7 +39,7 @@ def in_flags(message: str) -> str:
     def as_flag(match: re.Match[str]) -> str:
         assigned, value, *bare = match.groups()
         if name := assigned or bare[0] or bare[1]:
-            return "--" + name.replace("_", "-") + (f" {value or ''}" if assigned else "")
+            return "--" + name.replace("_", "-") + (" " + (value or "").replace('"', "") if assigned else "")
         return match[0]
 
     for python, shell in _REWORDED.items():

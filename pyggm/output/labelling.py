@@ -18,7 +18,7 @@ _DESCRIPTIONS = ("description", "desc", "gene title", "title")
 
 
 def label_column(graph: Graph, label: str | None = None) -> pd.Series | None:
-    """The annotation's column `label`, or by default its gene symbols, or failing those its descriptions."""
+    """The annotation's column `label`, or by default its gene symbols, or else its descriptions."""
     annotation = pd.DataFrame() if graph.annotation is None else graph.annotation
     if label is None:
         # An accession such as gene_id tells genes apart, but is harder to read than any name.
@@ -26,7 +26,8 @@ def label_column(graph: Graph, label: str | None = None) -> pd.Series | None:
         for heading in annotation.columns:
             if heading.lower() in _DESCRIPTIONS:
                 texts = annotation[heading].astype("string")
-                phrases = texts.where(texts.str.contains(" ", na=False))  # One word is a symbol, or "na".
+                # One word is a symbol, or "na". A phrase may be cut short, so the name goes in front.
+                phrases = (graph.names.astype(str) + ": " + texts).where(texts.str.contains(" ", na=False))
                 labels = phrases if labels is None else labels.fillna(phrases)
         return labels
     if label == "name":

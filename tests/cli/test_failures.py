@@ -98,7 +98,7 @@ def test_a_warning_is_one_line(fit, data):
 
 def test_users_names_are_not_taken_for_arguments():
     message = "'max_iter' and 'rule=x' in runs/gamma=1/top_variable.csv aren't known."
-    assert in_flags(f'{message} Try missing="mean".') == f"{message} Try --missing mean."
+    assert in_flags(f'{message} Try missing="mean" or "error".') == f"{message} Try --missing mean or error."
 
 
 def test_results_are_replaced_only_when_asked_and_then_whole(fit):

@@ -53,7 +53,7 @@ def test_labels_are_symbols_told_apart(model):
 def test_descriptions_label_where_there_are_no_symbols(data):
     notes = pd.DataFrame({"Description": "A very long account of what this gene does"}, data.columns)
     fitted = pyggm.fit(data.iloc[:, :2], [], annotation=notes)
-    assert neighborhood_layout(fitted, "V01").nodes["label"][0] == "A very long account of what…"
+    assert neighborhood_layout(fitted, "V01").nodes["label"][0] == "V01: A very long account of…"
 
 
 @pytest.mark.parametrize("heading", ["gene_id", "gene_ids", "ENTREZID"])

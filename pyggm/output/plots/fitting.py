@@ -31,7 +31,8 @@ def plot_criterion(
     ax.plot(criterion, color=GREY, marker="o", markerfacecolor="white")
     if len(joined := criterion[path["joined"]]):
         ax.plot(joined, "o", color=NEGATIVE, label="An edge of the model")
-    ax.axvline(criterion.idxmin(), color=POSITIVE, linestyle="--", linewidth=1, zorder=1, label="Lowest")
+    ring = {"color": POSITIVE, "fillstyle": "none", "markersize": 13, "markeredgewidth": 1.5}
+    ax.plot(criterion.nsmallest(1), "o", label="Lowest", **ring)
     moves = [f"{'−' if move.leaves else '+'} {move.label}" for move in path[1:].itertuples()]
     slanted = {"rotation": 40, "ha": "right", "rotation_mode": "anchor", "size": 9}
     ax.set_xticks(path.index, ["none", *moves], **slanted, **VERBATIM)

@@ -18,6 +18,7 @@ from pyggm.runtime.arrays import Ints
 
 _MOST_CELLS = 200  # along a side of the sparsity pattern
 _MOST_NAMED = 40
+_KEY = (1.04, 0.2, 0.035, 0.6)  # the colour bar's place and size, as shares of the axes
 
 
 def plot_degrees(model: GraphicalModel | Graph, *, ax: Any = None) -> Any:
@@ -96,7 +97,7 @@ def _draw_entries(ax: Any, weights: sparse.csr_array, fitted: bool) -> None:
     colours = LinearSegmentedColormap.from_list("sign", shades).with_extremes(bad="white", over=PALE)
     image = ax.imshow(entries, colours, vmin=-top, vmax=top, extent=(0, p, p, 0), interpolation="nearest")
     if fitted:
-        ax.figure.colorbar(image, ax=ax, label="Partial correlation", shrink=0.6)
+        ax.figure.colorbar(image, ax.inset_axes(_KEY), label="Partial correlation")
 
 
 def _draw_blocks(ax: Any, weights: sparse.csr_array) -> None:
@@ -113,6 +114,6 @@ def _draw_blocks(ax: Any, weights: sparse.csr_array) -> None:
     image = ax.imshow(counts, colours, LogNorm(1, most), extent=(0, end, end, 0), interpolation="nearest")
     ticks = [tick for tick in np.outer(10 ** np.arange(8), [1, 2, 5]).ravel() if tick <= most]
     meaning = f"Edges in a block of {side:,} × {side:,}"
-    bar = ax.figure.colorbar(image, ax=ax, label=meaning, shrink=0.6, ticks=ticks, format="{x:,.0f}")
+    bar = ax.figure.colorbar(image, ax.inset_axes(_KEY), label=meaning, ticks=ticks, format="{x:,.0f}")
     bar.minorticks_off()
     ax.set(xlim=(0, p), ylim=(p, 0))

@@ -34,7 +34,9 @@ const builder = (namespace) => (tag, attributes, ...children) => {
 const html = builder(document.body.namespaceURI);
 const svg = builder(byId("network").namespaceURI);
 
-const alias = (variable) => (labelOf(variable) === names[variable] ? [] : [" ", html("small", {}, names[variable])]);
+// The name, unless the label already gives it.
+const alias = (variable) =>
+  `${labelOf(variable)}: `.startsWith(`${names[variable]}: `) ? [] : [" ", html("small", {}, names[variable])];
 
 // The picture
 
