@@ -38,6 +38,8 @@ class ContrastTest(summary.Summarized):
         statistic: T = g'Kg, which tests all variables at once.
         table: a row for each variable, in the input's order, with NaN for those excluded. `expression` is g
             and `connection` is Kg, each with its t, p-value and q-value. `share` is g_i (Kg)_i / T.
+            `rival` names a variable, if any, that explains this one about as well as the contrast does; the
+            connection's p-value then allows for it.
         contrast: the weight of each design column.
         precision: K, on `graph`.
     """
@@ -118,6 +120,9 @@ def contrast_test(
         T = float(g @ Kg)
         exceeding = np.count_nonzero(_overall(test, units, precision) >= T * (1 - _TIE))
     columns = _columns("expression", g, expression) | _columns("connection", Kg, connection)
+    columns["rival"] = np.where(
+        connection.rival < 0, "", graph.names[null.kept[connection.rival]].astype(str)
+    )
     table = _table(graph, null.kept, columns | {"share": g * Kg / T})
     return ContrastTest(T, (exceeding + 1) / (count + 1), count, table, weights, graph, model.precision)
 
@@ -199,11 +204,13 @@ def _overall(test: ShiftTest, units: Floats, precision: sparse.csr_array) -> Flo
     return np.concatenate(list(threads.imap(statistics, parts)))
 
 
-def _columns(kind: str, estimates: Floats, shifts: Shifts) -> dict[str, Floats]:
-    return {kind: estimates} | {f"{kind}_{name}": values for name, values in shifts._asdict().items()}
+def _columns(kind: str, estimates: Floats, shifts: Shifts) -> dict[str, Any]:
+    tests = {f"{kind}_{name}": getattr(shifts, name) for name in ("t", "p_value", "q_value")}
+    return {kind: estimates} | tests
 
 
-def _table(graph: Graph, kept: Ints, columns: dict[str, Floats]) -> pd.DataFrame:
+def _table(graph: Graph, kept: Ints, columns: dict[str, Any]) -> pd.DataFrame:
     measures = pd.DataFrame(columns, kept).loc[graph.kept].reindex(range(len(graph.names)))
-    table = graph.node_table({heading: measures[heading].to_numpy() for heading in columns})
+    measures = measures.fillna({"rival": ""})
+    table = graph.node_table({heading: column.to_numpy() for heading, column in measures.items()})
     return table.drop(columns=["degree", "at_limit", "excluded"])

@@ -22,9 +22,10 @@ _MARGIN = 4.0  # The contrast must beat a rival by this much deviance.
 
 
 class Shifts(NamedTuple):
-    t: Floats
+    t: Floats  # given the others alone
     p_value: Floats
     q_value: Floats
+    rival: Ints  # the first that matched the contrast, or -1
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,15 @@ class ShiftTest:
 
     def given(self, others: sparse.csr_array, rivals: Ints) -> Shifts:
         """Each variable given those in its row of `others`, and given any rivals that explain it as well."""
-        correlations, left = self._challenged(others, rivals)
-        deviances = _deviance(correlations**2, left)
+        correlations, left = self._correlations(others, np.arange(len(self.rows))), self._left(others)
+        deviances, first_rivals = self._challenged(others, _deviance(correlations**2, left), rivals)
         p_values = self._pooled_p_values(others, deviances)
         t = correlations * np.sqrt(left / np.maximum(1 - correlations**2, _TINY))
-        return Shifts(t, p_values, q_values(p_values))
+        return Shifts(t, p_values, q_values(p_values), first_rivals)
+
+    def _left(self, others: sparse.csr_array) -> Floats:
+        """The degrees of freedom that remain after the others and the contrast."""
+        return self.freedom - 1.0 - np.diff(others.indptr)
 
     def _regress(self, others: sparse.csr_array, stars: Stars) -> Floats:
         """For each star, an orthonormal basis of the others and then the centre's unit residual, as rows."""
@@ -56,53 +61,48 @@ class ShiftTest:
         frames[:, :, -1] *= np.sign(triangles[:, -1:, -1])
         return np.ascontiguousarray(frames.transpose(0, 2, 1))
 
-    def _challenged(self, others: sparse.csr_array, rivals: Ints) -> tuple[Floats, Floats]:
-        """The contrast's weakest partial correlation as rivals join the others, and its degrees of freedom.
+    def _correlations(self, others: sparse.csr_array, variables: Ints) -> Floats:
+        """These variables' partial correlations with the contrast."""
+        correlations = np.zeros(len(self.rows))
+        for stars in stars_of(others, variables, _WORKSPACE // len(self.observed)):
+            frames = self._regress(others, stars)
+            squares = _squared_partials(frames, self.observed[None])[:, 0]
+            correlations[stars.centres] = np.sqrt(squares) * np.sign(frames[:, -1] @ self.observed)
+        return correlations[variables]
+
+    def _challenged(self, others: sparse.csr_array, deviances: Floats, rivals: Ints) -> tuple[Floats, Ints]:
+        """The contrast's least deviance as rivals join the others, and each variable's first rival.
 
         A shifted neighbour that the graph has missed would pass its shift on. But it then explains the
         variable better than the contrast does, which gives it away.
         """
-        everyone = np.arange(len(self.rows))
-        correlations, left = self._compare(others, everyone, everyone[:0])[0], self._left(others)
-        deviances = _deviance(correlations**2, left)
-        live = everyone[q_values(chdtrc(1, deviances)) <= _PROMISING] if len(rivals) else everyone[:0]
+        weakest, first_rivals = deviances.copy(), np.full(len(deviances), -1)
+        live = np.flatnonzero((q_values(chdtrc(1, deviances)) <= _PROMISING) & (len(rivals) > 0))
         least = deviances[live].min(initial=np.inf)
         for _ in range(_MOST_RIVALS):
-            winners = self._compare(others, live, rivals)[1]
-            live = live[(winners[live] >= 0) & (self._left(others)[live] > 2)]
-            if not len(live):
-                break
-            joining = np.ones(len(live), bool), (live, winners[live])
-            others = others + sparse.csr_array(joining, others.shape)
-            current, remaining = self._compare(others, live, everyone[:0])[0], self._left(others)
-            weaker = live[_deviance(current[live] ** 2, remaining[live]) < deviances[live]]
-            correlations[weaker], left[weaker] = current[weaker], remaining[weaker]
-            deviances = _deviance(correlations**2, left)
-            live = live[deviances[live] >= least]
-        return correlations, left
+            live = live[(weakest[live] >= least) & (self._left(others)[live] > 2)]
+            winners = self._matching_rivals(others, live, rivals)
+            live, winners = live[winners >= 0], winners[winners >= 0]
+            first_rivals[live] = np.where(first_rivals[live] < 0, winners, first_rivals[live])
+            others = others + sparse.csr_array((np.ones(len(live), bool), (live, winners)), others.shape)
+            current = _deviance(self._correlations(others, live) ** 2, self._left(others)[live])
+            weakest[live] = np.minimum(weakest[live], current)
+        return weakest, first_rivals
 
-    def _left(self, others: sparse.csr_array) -> Floats:
-        return self.freedom - 1.0 - np.diff(others.indptr)
-
-    def _compare(self, others: sparse.csr_array, variables: Ints, rivals: Ints) -> tuple[Floats, Ints]:
-        """Each variable's partial correlation with the contrast, and any rival that matches it (or -1)."""
-        correlations, winners = np.zeros(len(self.rows)), np.full(len(self.rows), -1)
-        candidates = self.rows[rivals]
+    def _matching_rivals(self, others: sparse.csr_array, variables: Ints, rivals: Ints) -> Ints:
+        """Each variable's best rival, or -1 if the contrast is clearly better."""
+        winners, candidates = np.full(len(self.rows), -1), self.rows[rivals]
 
         def compare(stars: Stars) -> None:
             frames = self._regress(others, stars)
-            ours = _squared_partials(frames, self.observed[None])[:, 0]
-            correlations[stars.centres] = np.sqrt(ours) * np.sign(frames[:, -1] @ self.observed)
-            if len(rivals):
-                theirs = _squared_partials(frames, candidates)
-                theirs[stars.centres[:, None] == rivals] = 0
-                left = self.freedom - frames.shape[1]
-                matched = _deviance(theirs.max(axis=1), left) > _deviance(ours, left) - _MARGIN
-                winners[stars.centres[matched]] = rivals[theirs.argmax(axis=1)[matched]]
+            ours, theirs = (_squared_partials(frames, some) for some in (self.observed[None], candidates))
+            theirs[stars.centres[:, None] == rivals] = 0
+            left = self.freedom - frames.shape[1]
+            matched = _deviance(theirs.max(axis=1), left) > _deviance(ours[:, 0], left) - _MARGIN
+            winners[stars.centres[matched]] = rivals[theirs.argmax(axis=1)[matched]]
 
-        width = max(len(rivals), self.rows.shape[1])
-        list(threads.imap(compare, stars_of(others, variables, _WORKSPACE // width)))
-        return correlations, winners
+        list(threads.imap(compare, stars_of(others, variables, _WORKSPACE // max(candidates.shape))))
+        return winners[variables]
 
     def _pooled_p_values(self, others: sparse.csr_array, deviances: Floats) -> Floats:
         """The share of all variables' statistics, permuted and observed, that are as large as each."""

@@ -49,7 +49,7 @@ def test_the_table_matches_dense_algebra(study):
     np.testing.assert_allclose(table["share"], g * (K @ g) / (g @ K @ g))
     assert test.statistic == pytest.approx(g @ K @ g)
     assert test.graph.n_edges > 10
-    for name in table.index[table["connection_q_value"] > 0.5]:
+    for name in table.index:
         neighbours = data[test.graph.neighbors(name)].to_numpy()
         weights = [-1, 1, 0, *[0] * neighbours.shape[1]]
         _, t = least_squares(data[name].to_numpy(), np.hstack([matrix, neighbours]), weights)
@@ -129,6 +129,18 @@ def test_connection_points_to_the_source_of_a_shift(n, size):
     assert np.mean(errors["expression"], axis=0)[0] > 0.5
 
 
+def test_a_neighbour_that_the_graph_lacks_is_named_as_the_rival():
+    data = pd.DataFrame(np.random.default_rng(0).standard_normal((60, 30))).add_prefix("g")
+    treated = np.arange(60) % 2
+    data["g0"] += 4 * treated
+    data["g1"] += data["g0"]
+    table = run(data, {"treated": treated}, graph=[("g2", "g3")]).table
+    assert table["rival"]["g1"] == "g0"
+    assert table["connection_t"]["g1"] > 8
+    assert table["connection_q_value"]["g1"] > 0.2
+    assert (table["rival"].iloc[2:] == "").mean() > 0.9
+
+
 def test_a_broad_shift_in_a_small_study_is_not_absorbed_into_the_graph():
     data, _ = pyggm.simulate(200, 8, "chain", seed=0)
     treated = np.arange(8) % 2
@@ -168,7 +180,7 @@ def test_dropped_samples_and_excluded_variables(study):
     with pytest.warns(pyggm.PyggmWarning, match="Excluded 1 of 41"):
         test = run(gappy, design, blocks=blocks, missing="drop-samples")
     expected = run(data.drop(3), design.drop(3), blocks=np.delete(blocks, 3))
-    assert test.table.loc["A"].isna().all()
+    assert test.table.loc["A"].drop("rival").isna().all()
     assert test.top(None).index[-1] == "A"
     pd.testing.assert_frame_equal(test.table.drop("A"), expected.table)
 
