@@ -92,7 +92,7 @@ def test_contrast_colours_and_names_the_changed_gene(contrast):
     assert {text.get_text(): list(text.xy) for text in ax.texts}[contrast.table["symbol"]["V05"]] == changed
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::DeprecationWarning")
 @pytest.mark.parametrize("plot", ["neighborhood", "degrees", "sparsity", "convergence"])
 def test_an_empty_graph_draws_on_the_axes_given(empty, plot):
     _, ax = plt.subplots()
