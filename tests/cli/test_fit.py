@@ -17,7 +17,7 @@ from pyggm.cli.flags import FLAGS
 
 
 def table(name):
-    return pd.read_csv(f"out/{name}.tsv", sep="\t")
+    return pd.read_csv(f"out/{name}.tsv", sep="\t", keep_default_na=False)
 
 
 def assert_same(written, expected):
@@ -39,7 +39,7 @@ def test_the_four_files_are_the_librarys_results(fit, data):
     }
     assert model.graph.n_edges > 20
     assert_same(table("edges"), pyggm.edge_significance(model, data))
-    assert_same(table("nodes").fillna({"excluded": 0}).iloc[:, :-1], model.nodes().reset_index().iloc[:, :-1])
+    assert_same(table("nodes"), model.nodes().reset_index())
     assert pyggm.load("out/model.pyggm").score(pyggm.read("genes.csv", "rows")) == pytest.approx(
         model.score(data)
     )

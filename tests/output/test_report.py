@@ -136,6 +136,7 @@ def test_q_values_frequencies_and_a_contrast(page, model, data, contrast):
     assert float(page.texts("#edges td:nth-child(4)")[0]) == pytest.approx(
         edges["q_value"][0], rel=0.05, abs=0
     )
+    assert page.texts("#contrast td:last-child") == contrast.top(25)["rival"].tolist()
     assert page.texts("#contrast td")[0].strip() == heading(model, "V05")
     page.search("V01", Keys.ENTER)
     assert page.arrives_at("Gene1 V01")
