@@ -104,6 +104,38 @@ def test_a_bad_cell_is_named_and_its_column_is_not_taken_for_annotation(genes, s
         read(saved(text(genes)), "rows")
 
 
+@pytest.mark.parametrize("column", [0, 3])
+@pytest.mark.parametrize("cell", ["#DIV/0!", "#VALUE!", "#REF!"])
+@pytest.mark.parametrize("name", ["table.csv", "table.xlsx"])
+def test_a_column_of_spreadsheet_errors_is_refused(genes, tmp_path, name, cell, column):
+    genes = genes.iloc[:-6].assign(**{genes.columns[column]: cell})
+    if name.endswith("xlsx"):
+        pytest.importorskip("python_calamine")
+        pytest.importorskip("openpyxl")
+    (genes.to_excel if name.endswith("xlsx") else genes.to_csv)(tmp_path / name)
+    with pytest.raises(InputError, match=re.escape(f"{cell!r} in row 2 ('G0')")):
+        read(tmp_path / name, "rows")
+
+
+@pytest.mark.parametrize("name", ["NAME", "sample"])
+def test_a_first_row_named_like_a_heading_is_not_the_header(genes, saved, name):
+    genes = genes.rename(index={"G0": name})
+    assert_reads_as(read(saved(write_table(genes, "\t")), "rows"), genes)
+    assert_reads_as(read(saved("#" + text(genes)), "rows"), genes)
+    counts = genes.abs().round().astype(int)
+    counts.iloc[0] = [40, 7, 93, 12]
+    with pytest.raises(InputError, match=r"row 1 could be a header .* or a title"):
+        read(saved(write_table(counts, "\t")), "rows")
+
+
+@pytest.mark.parametrize("numbers", [["0", "2", "4", "8"], ["0.5", "1", "2", "4"], ["104", "87", "311", "9"]])
+def test_a_title_one_field_short_is_not_the_header(genes, saved, numbers):
+    genes, title = genes.set_axis(numbers, axis=1), "Liver, female, fasted, log2\n"
+    assert_reads_as(read(saved(title + text(genes)), "rows"), genes)
+    with pytest.raises(InputError, match=r"row 1 could be a header .* or a title"):
+        read(saved(title + text(genes, index_label="hours")), "rows")
+
+
 def test_a_cut_file_is_not_read_as_missing_values(genes, saved):
     with pytest.raises(InputError, match=f"row {len(genes) + 1} .* has 4 fields, not 5"):
         read(saved(text(genes).rpartition(",")[0]), "rows")

@@ -1,14 +1,19 @@
 """Finding a table's header below titles, comments and blank rows."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from pyggm.data.files import headings
-from pyggm.data.files.values import MISSING, is_numeral
+from pyggm.data.files.values import MISSING, as_number, is_numeral
+from pyggm.data.labels import listing
 from pyggm.errors import InputError
 
 Row = Sequence[str]
+
+_SHORT_NUMBER = re.compile(r"\d+([.,]\d\d?)?")
 
 
 class Header(NamedTuple):
@@ -33,11 +38,40 @@ def usual_width(widths: Iterable[int]) -> int:
     return max(counts, key=lambda width: counts[width] * (width - 1), default=0)
 
 
+def _over_numbers(row: Row, below: Row) -> list[str]:
+    return [a for a, b in zip(row[1:], below[1:], strict=False) if is_numeral(b)]
+
+
+def _is_word(cell: str) -> bool:
+    return cell not in MISSING and not is_numeral(cell)
+
+
 def _looks_like_header(row: Row, below: Row) -> bool:
     """It has a well-known first heading, or words above most of the next row's numbers."""
-    over_numbers = [a for a, b in zip(row[1:], below[1:], strict=False) if is_numeral(b)]
-    words = sum(cell not in MISSING and not is_numeral(cell) for cell in over_numbers)
-    return headings.is_identifier(row[0]) or 2 * words > len(over_numbers)
+    cells = _over_numbers(row, below)
+    return headings.is_identifier(row[0]) or 2 * sum(map(_is_word, cells)) > len(cells)
+
+
+def _is_all_numbers(row: Row, below: Row) -> bool:
+    cells = _over_numbers(row, below)
+    return any(map(is_numeral, cells)) and not any(map(_is_word, cells))
+
+
+def _numbers_could_head(row: Row, below: Row) -> bool:
+    """Numbers that serve as headings are distinct and short."""
+    cells = [cell for cell in _over_numbers(row, below) if cell]
+    return len(set(cells)) == len(cells) and all(map(_SHORT_NUMBER.fullmatch, cells))
+
+
+def _stands_out(row: Row, body: Sequence[Row]) -> bool:
+    """Unlike most rows below it, its numbers are whole, as identifiers are, or rise, as times do."""
+    numbers = [
+        [x for cell in cells[1:100] if (x := as_number(cell.replace(",", "."))) is not None]
+        for cells in (row, *body[:20])
+    ]
+    whole = [all(x.is_integer() for x in xs) for xs in numbers]
+    rising = [len(xs) > 2 and all(a < b for a, b in pairwise(xs)) for xs in numbers]
+    return any(first and 2 * sum(others) < len(others) for first, *others in (whole, rising))
 
 
 def find_header(rows: Sequence[Row]) -> Header:
@@ -49,17 +83,39 @@ def find_header(rows: Sequence[Row]) -> Header:
     width = usual_width(extent(rows[i]) for i in content)
     full = [i for i in content if _spans(rows[i], width)]
     first = _past_export_details(rows, full)
-    below = next((rows[i] for i in full if i > first), [])
-    above = [i for i in filled if i < first]
-    if above and rows[first][0] and not _looks_like_header(rows[first], below):
-        # A header that was passed over: R's, which is one field short, or one that starts with #.
-        names = list(rows[above[-1]])
+    row, body = rows[first], [rows[i] for i in full if i > first] or [[]]
+    above = max((i for i in filled if i < first), default=None)
+    if above is not None and row[0]:
+        # A header that was passed over: one that starts with #, or R's, which is one field short.
+        names = list(rows[above])
         if is_comment(names[0]):
-            if extent(names) == width and (names[0][1:2] != " " or _looks_like_header(names, rows[first])):
-                return Header([names[0].lstrip("#! "), *names[1:]], above[-1])
-        elif extent(names) == width - 1 and (len(names) < len(rows[first]) or width > 3):
-            first = above[-1]
+            glued = names[0][1:2] != " "
+            if (
+                extent(names) == width
+                and (glued or _looks_like_header(names, row))
+                and _is_data(row, body[0])
+            ):
+                return Header([names[0].lstrip("#! "), *names[1:]], above)
+        elif extent(names) == width - 1 and (len(names) < len(row) or width > 3):
+            _refuse_two_readings(above, row, body)
+            first = above if _is_data(row, body[0]) else first
     return Header(_aligned(rows[first], [rows[i] for i in content if i > first]), first)
+
+
+def _is_data(row: Row, below: Row) -> bool:
+    """A gene may be called NAME, but then its values give it away."""
+    measured = _is_all_numbers(row, below) and not _numbers_could_head(row, below)
+    return measured or not _looks_like_header(row, below)
+
+
+def _refuse_two_readings(above: int, row: Row, body: Sequence[Row]) -> None:
+    """R's header over data, or a title over a header of numbers? The row's name and numbers must agree."""
+    possible = _is_all_numbers(row, body[0]) and _numbers_could_head(row, body[0])
+    if possible and headings.is_identifier(row[0]) != _stands_out(row, body):
+        raise InputError(
+            f"row {above + 1} could be a header without a first cell, or a title above the header "
+            f"({listing(row)}). If it is the header, put 'id' and a separator before it; if not, delete it."
+        )
 
 
 def _spans(row: Row, width: int) -> bool:

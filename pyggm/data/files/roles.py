@@ -4,7 +4,7 @@ import numpy as np
 
 from pyggm.data.files import headings
 from pyggm.data.files.table import Table
-from pyggm.data.files.values import all_whole, is_numeral, is_padded
+from pyggm.data.files.values import all_whole, is_failed_number, is_numeral, is_padded
 from pyggm.runtime.arrays import Floats
 
 DESCRIBES = {"rows": headings.describes_variables, "columns": headings.describes_samples}
@@ -23,7 +23,8 @@ def is_text(table: Table, column: int) -> bool:
     """Whether the column is words, and not numbers with some cells gone wrong or marked "ND"."""
     if column not in table.text or not table.not_numbers[column].any():
         return False
-    words = [cell for cell in table.text[column][table.not_numbers[column]] if not is_numeral(cell)]
+    cells = table.text[column][table.not_numbers[column]]
+    words = [cell for cell in cells if not (is_numeral(cell) or is_failed_number(cell))]
     numerals = np.count_nonzero(~np.isnan(table.values[:, column]) | table.not_numbers[column]) - len(words)
     # Names are expected in the first column, and some may well look like numbers.
     allowed = 3 if column == 0 else 1 if len(set(words)) > 2 else 0.1

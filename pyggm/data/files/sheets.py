@@ -16,7 +16,7 @@ from pyggm.data.files.result import entries, headed
 from pyggm.data.files.sources import read_sheet
 from pyggm.data.files.spreadsheet import unguard
 from pyggm.data.files.table import Table
-from pyggm.data.files.values import MISSING, is_numeral, is_padded
+from pyggm.data.files.values import MISSING, is_failed_number, is_numeral, is_padded
 from pyggm.data.labels import listing
 from pyggm.errors import InputError
 
@@ -120,7 +120,7 @@ def _is_label(table: Table, column: int) -> bool:
         return True
     if not headings.is_quantity(heading) and any(map(is_padded, cells)):
         return True
-    return 2 * sum(map(is_numeral, cells)) <= len(cells)
+    return 2 * sum(is_numeral(cell) or is_failed_number(cell) for cell in cells) <= len(cells)
 
 
 def _covariate(table: Table, column: int, samples: list[str]) -> pd.Categorical | np.ndarray:

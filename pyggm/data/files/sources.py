@@ -50,7 +50,7 @@ class Workbook:
                 others = [other for other in names[i + 1 :] if not headings.plain(other).startswith(_NOTES)]
                 if others := [other for other in others if book.get_sheet_by_name(other).width > 1]:
                     report(f"Read the sheet {name!r}, not {listing(others)}. Put first the one to read.")
-                return sheet.to_python(skip_empty_area=False)
+                return sheet.to_python(skip_empty_area=False, preserve_errors=True)
         raise InputError(
             "no sheet holds a table of two or more columns. Put each value in a cell of its own."
         )

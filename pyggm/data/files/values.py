@@ -14,6 +14,7 @@ from pyggm.runtime.arrays import Bools, Floats
 MISSING = frozenset(["", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "null", "NULL"])
 
 _SWAP_MARKS = str.maketrans(",.", ".,")
+_SPREADSHEET_ERROR = re.compile(r"#[¡¿]?[A-Z][A-Z/0]+[!?]|#{3,}|Err:5\d\d")
 _NUMERAL = re.compile(r"(?!\d\d?\.\d\d?\.\d)[-+−<>=~($]*\s*[.,]?\d[\d\s.,']*([eE][-+−]?\d+)?[-%)*]?")
 
 
@@ -69,6 +70,11 @@ def cast(cells: list[Any], out: Floats, decimal: str) -> bool:
 def is_numeral(text: str) -> bool:
     """Whether a person would call it a number, even one that cannot be read, such as <0.1 or 1,200.5."""
     return _NUMERAL.fullmatch(text) is not None
+
+
+def is_failed_number(text: str) -> bool:
+    """What a spreadsheet shows where a calculation failed, such as #DIV/0! or #NAME?."""
+    return _SPREADSHEET_ERROR.fullmatch(text) is not None
 
 
 def is_padded(text: str) -> bool:
