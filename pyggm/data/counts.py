@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+from scipy import linalg, sparse
 
 from pyggm.data.labels import by_name, listing
-from pyggm.data.table import Table
+from pyggm.data.table import Table, in_blocks
 from pyggm.errors import InputError
 from pyggm.runtime.arrays import Bools, Floats, Ints
 
@@ -15,6 +15,8 @@ _LARGEST_LOGARITHM = 30
 _SURVEYED = 1 << 16
 _UNEVEN_NOISE = 0.2
 _MANY_CELLS = 500
+_LEAST_GROUP = 50
+_HARMLESS_INFLATION = 0.03  # Among a million pairs, that adds half as many chance edges again.
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,8 @@ def rare_genes(table: Table, sizes: Floats, kind: str) -> tuple[Bools, bool]:
     Two rare genes correlate whenever one sample happens to have both, and shallow libraries make all low
     counts noisy at once. So a bulk gene must reach, in half of the samples, a count whose Poisson noise
     hardly depends on the library. UMI counts are all low, and a gene need only be seen in half of the cells.
-    With very many cells fewer will do, but such a gene's mean still follows depth after normalisation.
+    With very many cells fewer will do. The mean of a gene with many zeros still follows depth after
+    normalisation, which many cells are enough to show.
     """
     n = len(sizes)
     if kind == "log-cpm":
@@ -107,4 +110,24 @@ def rare_genes(table: Table, sizes: Floats, kind: str) -> tuple[Bools, bool]:
         seen = np.diff(reached[table.values.indptr])
     else:
         seen = np.concatenate(table.sweep(reach, np.arange(len(table.names))))
-    return seen < samples, bool(((seen >= samples) & (seen < n / 2)).any())
+    patchy = ((seen >= samples) & (seen < 3 * n / 4)).any()
+    return seen < samples, bool(kind == "log1p" and n >= _MANY_CELLS and patchy)
+
+
+def design_effect(table: Table, genes: Ints, rows: Floats, sizes: Floats) -> float:
+    """By what factor uneven depth makes the samples fewer in effect. `rows` are those genes' unit residuals.
+
+    Every gene is noisier in a shallow library. If sample i has 1 + vᵢ times the usual variance, the
+    correlation of two independent genes has variance (1 + mean v²) / n. Here v is the part of the squared
+    residuals that is quadratic in log depth. It differs with abundance, and chance edges arise where it is
+    largest, so the genes are taken in quarters by their totals, and the worst quarter stands.
+    """
+    if len(genes) < _LEAST_GROUP:
+        return 1.0
+    trends = linalg.orth(np.vander(np.log(sizes / sizes.mean()), 3)) * np.sqrt(len(sizes))
+    # Each row's squares sum to 1, so the squared length of a mean of these is 1 + mean v².
+    profiles = np.concatenate(in_blocks(lambda part: rows[part] ** 2 @ trends, *rows.shape))
+    totals = np.concatenate(table.sweep(lambda block, _: np.nansum(block, axis=1), genes))
+    groups = np.array_split(np.argsort(totals, kind="stable"), min(4, len(genes) // _LEAST_GROUP))
+    inflation = max(np.sum(profiles[group].mean(axis=0) ** 2) for group in groups)
+    return max(1.0, float(inflation) - _HARMLESS_INFLATION)

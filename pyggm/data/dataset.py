@@ -8,7 +8,7 @@ import pandas as pd
 
 from pyggm.data.annotation import annotate
 from pyggm.data.containers import as_table
-from pyggm.data.counts import library_sizes, rare_genes
+from pyggm.data.counts import design_effect, library_sizes, rare_genes
 from pyggm.data.design import Design, as_design
 from pyggm.data.missing import CHOOSE, Gaps, usable_samples
 from pyggm.data.recipe import Recipe
@@ -55,6 +55,16 @@ class Dataset(Correlations):
     values: Values
     design: Design
     basis: Floats  # orthonormal, samples × (n − freedom): the intercept, the design's span, the factors
+
+    @property
+    def nu(self) -> int:
+        """Counts of uneven depth are worth fewer samples than they have."""
+        nu, values = super().nu, self.values
+        if values.sizes is None:
+            return nu
+        return max(
+            3, round(nu / design_effect(values.table, values.chosen[self.kept], self.rows, values.sizes))
+        )
 
     def take(self, samples: Ints) -> tuple[Table, Design]:
         """Some samples as they were given, in the form that a model's score and predict accept."""

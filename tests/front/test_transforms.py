@@ -80,6 +80,29 @@ def test_independent_counts_give_about_as_few_edges_as_noise(counts, transform, 
     assert data[graph.excluded.index].median().max() < 20
 
 
+@pytest.mark.parametrize("dispersion", [0.005, 0.05, 0.4])
+@pytest.mark.parametrize(
+    ("transform", "n", "log_mean"),
+    [("log-cpm", 50, 3), ("log-cpm", 250, 3), ("log1p", 100, 0), ("log1p", 700, 0), ("rank", 100, 3)],
+)
+def test_shallow_libraries_add_no_chance_edges(transform, n, log_mean, dispersion):
+    """Here the yardstick is noise in only as many variables as were kept."""
+    generator = np.random.default_rng(n)
+    means = generator.lognormal(log_mean, 1.5, 2500) * 10 ** generator.uniform(-0.6, 0.4, (n, 1))
+    data = generator.poisson(generator.gamma(1 / dispersion, means * dispersion))
+    graph = pyggm.select_graph(data, transform=transform, engine="native")
+    noise = pyggm.select_graph(generator.normal(size=(n, len(graph.kept))), engine="native")
+    assert len(graph.kept) > 1000
+    assert graph.n_edges <= 1.5 * noise.n_edges + 10
+
+
+def test_where_depth_adds_little_noise_the_graph_is_that_of_the_values(fit, assert_same):
+    latent, _ = pyggm.simulate(300, 200, "random", seed=0)
+    generator = np.random.default_rng(0)
+    data = generator.poisson(np.exp(0.5 * latent + 5) * 10 ** generator.uniform(0, 1, (200, 1)))
+    assert_same(fit(data, transform="log-cpm"), fit(transformed(data, transform="log-cpm")))
+
+
 def test_linked_counts_are_found(fit, pairs):
     latent, truth = pyggm.simulate(300, 200, "chain", seed=0)
     generator = np.random.default_rng(0)
