@@ -107,7 +107,7 @@ def test_the_oldest_admitted_versions_pass_the_tests(built, main_job, tmp_path):
         "-m",
         "pytest",
         "-q",
-        "--tb=short",
+        "--tb=line", "-rfE",
         "-p",
         "no:cacheprovider",
         cwd=ROOT,
