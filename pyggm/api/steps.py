@@ -10,6 +10,7 @@ from scipy import sparse
 
 from pyggm import network
 from pyggm.api.options import Options
+from pyggm.data.counts import RARE
 from pyggm.data.dataset import Correlations, Dataset, prepare_again
 from pyggm.data.dependence import dependent_on_neighbors
 from pyggm.data.labels import counted, listing
@@ -152,9 +153,13 @@ def warn_about(graph: Graph, options: Options) -> None:
     """Tell the caller of a public function about excluded variables and an empty selection."""
     if exclusions := graph.exclusions():
         excluded = graph.excluded.index
+        remedy = ' To keep rare genes, pass logged values with transform="none".' * (
+            RARE in graph.reasons.values()
+        )
         warnings.warn(
             f"Excluded {len(excluded):,} of {len(graph.names):,} variables ({exclusions}): "
-            f"{listing(excluded)}. They keep their places, with no edges, and are listed in .excluded.",
+            f"{listing(excluded)}. They keep their places, with no edges, and are listed in .excluded."
+            + remedy,
             PyggmWarning,
             stacklevel=3,
         )

@@ -10,7 +10,8 @@ from pyggm.data.table import Table, in_blocks
 from pyggm.errors import InputError
 from pyggm.runtime.arrays import Bools, Floats, Ints
 
-_GENE_SIZED = 200
+RARE = "too rarely seen"
+GENE_SIZED = 200
 _LARGEST_LOGARITHM = 30
 _SURVEYED = 1 << 16
 _UNEVEN_NOISE = 0.2
@@ -44,7 +45,7 @@ class Appearance:
 
     @property
     def gene_sized(self) -> bool:
-        return self.variables >= _GENE_SIZED
+        return self.variables >= GENE_SIZED
 
     @property
     def like_raw_counts(self) -> bool:
@@ -84,6 +85,11 @@ def library_sizes(table: Table, genes: Ints) -> Floats:
     return sizes
 
 
+def enough_cells(n: int) -> float:
+    """In how many of n cells a gene must be seen."""
+    return min(n / 2, max(_MANY_CELLS, n / 20))
+
+
 def rare_genes(table: Table, sizes: Floats, kind: str) -> tuple[Bools, bool]:
     """The genes too rarely seen to model, and whether those left need log library size regressed out.
 
@@ -100,7 +106,7 @@ def rare_genes(table: Table, sizes: Floats, kind: str) -> tuple[Bools, bool]:
         shallow, deep = np.quantile(sizes, [0.1, 0.9])
         least, samples = (1 / shallow - 1 / deep) / _UNEVEN_NOISE * sizes, n / 2
     else:
-        least, samples = np.zeros(n), min(n / 2, max(_MANY_CELLS, n / 20))
+        least, samples = np.zeros(n), enough_cells(n)
 
     def reach(block: Floats, _: slice) -> Floats:
         return n * np.count_nonzero(block > least, axis=1) / np.maximum(n - np.isnan(block).sum(axis=1), 1)
@@ -112,6 +118,11 @@ def rare_genes(table: Table, sizes: Floats, kind: str) -> tuple[Bools, bool]:
         seen = np.concatenate(table.sweep(reach, np.arange(len(table.names))))
     patchy = ((seen >= samples) & (seen < 3 * n / 4)).any()
     return seen < samples, bool(kind == "log1p" and n >= _MANY_CELLS and patchy)
+
+
+def floors(block: Floats) -> Floats:
+    """Each variable's least value, as a column: what a count of zero has become."""
+    return np.fmin.reduce(block, axis=1, keepdims=True)
 
 
 def design_effect(table: Table, genes: Ints, rows: Floats, sizes: Floats) -> float:
@@ -127,7 +138,7 @@ def design_effect(table: Table, genes: Ints, rows: Floats, sizes: Floats) -> flo
     trends = linalg.orth(np.vander(np.log(sizes / sizes.mean()), 3)) * np.sqrt(len(sizes))
     # Each row's squares sum to 1, so the squared length of a mean of these is 1 + mean v².
     profiles = np.concatenate(in_blocks(lambda part: rows[part] ** 2 @ trends, *rows.shape))
-    totals = np.concatenate(table.sweep(lambda block, _: np.nansum(block, axis=1), genes))
+    totals = np.concatenate(table.sweep(lambda block, _: np.nansum(block - floors(block), axis=1), genes))
     groups = np.array_split(np.argsort(totals, kind="stable"), min(4, len(genes) // _LEAST_GROUP))
     inflation = max(np.sum(profiles[group].mean(axis=0) ** 2) for group in groups)
     return max(1.0, float(inflation) - _HARMLESS_INFLATION)

@@ -8,8 +8,9 @@ import pandas as pd
 
 from pyggm.data.annotation import annotate
 from pyggm.data.containers import as_table
-from pyggm.data.counts import design_effect, library_sizes, rare_genes
+from pyggm.data.counts import RARE, design_effect, library_sizes, rare_genes
 from pyggm.data.design import Design, as_design
+from pyggm.data.detection import detection
 from pyggm.data.missing import CHOOSE, Gaps, usable_samples
 from pyggm.data.recipe import Recipe
 from pyggm.data.room import check_room
@@ -60,10 +61,10 @@ class Dataset(Correlations):
     def nu(self) -> int:
         """Counts of uneven depth are worth fewer samples than they have."""
         nu, values = super().nu, self.values
-        if values.sizes is None:
+        if values.depths is None:
             return nu
         return max(
-            3, round(nu / design_effect(values.table, values.chosen[self.kept], self.rows, values.sizes))
+            3, round(nu / design_effect(values.table, values.chosen[self.kept], self.rows, values.depths))
         )
 
     def take(self, samples: Ints) -> tuple[Table, Design]:
@@ -74,7 +75,8 @@ class Dataset(Correlations):
         """The same variables in some of the samples, with the transform and the regressions learned anew."""
         table, design = self.take(samples)
         values = _values(table, self.values.transform, self.values.has_gaps)
-        values = replace(values, chosen=self.values.chosen)
+        depths = None if self.values.depths is None else self.values.depths[samples]
+        values = replace(values, chosen=self.values.chosen, depths=depths)
         return _dataset(values, design, design, self.recipe.settings, self.reasons, self.annotation)
 
     def with_design(self, design: Design) -> "Dataset":
@@ -116,12 +118,14 @@ def _prepare(
     table, covariates = _complete(table, given, gaps, settings.missing)
     has_gaps = settings.missing != "drop-samples" and bool(gaps.in_variable.any())
     values = _values(table, transform, has_gaps)
-    reasons = {}
+    rare = np.zeros(len(table.names), bool)
     if transform.counts and values.sizes is not None:
         rare, by_depth = rare_genes(table, values.sizes, transform.counts)
-        reasons = dict.fromkeys(np.flatnonzero(rare).tolist(), "too rarely seen")
         values = replace(values, transform=replace(values.transform, by_depth=by_depth))
         covariates = covariates.with_depth(values.sizes) if by_depth else covariates
+    elif settings.transform != "none" and (detected := detection(table)):
+        rare, values = detected.rare, replace(values, depths=detected.depths)
+    reasons = dict.fromkeys(np.flatnonzero(rare).tolist(), RARE)
     if has_gaps:
         most = 0 if settings.missing == "drop-variables" else table.n_samples - 1
         reasons |= dict.fromkeys(np.flatnonzero(gaps.in_variable > most).tolist(), "missing values")
@@ -162,7 +166,7 @@ def _values(table: Table, transform: Transform, has_gaps: bool) -> Values:
     if not transform.counts:
         return Values(table, everything, transform, None, has_gaps)
     sizes = library_sizes(table, everything)
-    return Values(table, everything, transform.at_depth(sizes), sizes, has_gaps)
+    return Values(table, everything, transform.at_depth(sizes), sizes, has_gaps, sizes)
 
 
 def _dataset(

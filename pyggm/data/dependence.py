@@ -19,7 +19,8 @@ def _sketch(rows: Floats, columns: int) -> Floats:
 def originals(rows: Floats) -> Ints:
     """For each unit row, the first row that equals it up to sign, which is most often itself."""
     first = np.arange(len(rows))
-    keys = np.abs(_sketch(rows, 2))
+    with threads.blas_threads(1):  # Once woken, BLAS's threads would spin against the selection that follows.
+        keys = np.abs(_sketch(rows, 2))
     order = np.argsort(keys[:, 0])
     keys = keys[order]
     window = 6 * np.sqrt(EXACT)  # Six standard deviations of the difference between two copies' keys.

@@ -23,6 +23,7 @@ class Values:
     transform: Transform
     sizes: Floats | None  # library sizes, if the transform needs them
     has_gaps: bool
+    depths: Floats | None = None  # each sample's depth of sequencing, or what stands for it, if any
 
     @cached_property
     def names(self) -> pd.Index:

@@ -103,6 +103,43 @@ def test_where_depth_adds_little_noise_the_graph_is_that_of_the_values(fit, asse
     assert_same(fit(data, transform="log-cpm"), fit(transformed(data, transform="log-cpm")))
 
 
+@pytest.fixture
+def logged_cells():
+    generator = np.random.default_rng(5)
+    counts = generator.poisson(generator.lognormal(0, 0.5, (150, 1)) * generator.lognormal(-1, 2, 1500))
+    return np.log1p(1e4 * counts / counts.sum(axis=1, keepdims=True))
+
+
+@pytest.mark.parametrize("transform", [None, "rank"])
+@pytest.mark.parametrize(
+    "form", [np.asarray, sparse.csr_array, np.float32, np.expm1, lambda x: (x - x.mean(0)) / (x.std(0) + 0.1)]
+)
+def test_counts_normalised_elsewhere_lose_their_rare_genes(logged_cells, form, transform):
+    graph = pyggm.select_graph(form(logged_cells), transform=transform, engine="native")
+    seen = (logged_cells > 0).sum(axis=0)
+    expected = {gene: "too rarely seen" if seen[gene] else "constant" for gene in np.flatnonzero(seen < 75)}
+    assert graph.excluded.to_dict() == expected
+    noise = np.random.default_rng(0).normal(size=logged_cells.shape)
+    assert graph.n_edges <= pyggm.select_graph(noise, engine="native").n_edges + 10
+
+
+def test_rare_genes_can_be_kept(fit, logged_cells):
+    with pytest.warns(pyggm.PyggmWarning, match='transform="none"'):
+        model = fit(logged_cells)
+    assert 150 * model.score(logged_cells) == pytest.approx(model.log_likelihood)
+    assert len(pyggm.edge_significance(model, logged_cells)) == model.graph.n_edges
+    assert "too rarely seen" not in set(fit(logged_cells, [], transform="none").excluded)
+
+
+def test_other_data_with_many_ties_keep_every_variable(fit):
+    generator = np.random.default_rng(0)
+    genotypes = generator.binomial(2, generator.uniform(0.1, 0.9, 300), (200, 300))
+    normal = generator.normal(size=(200, 300))
+    with_indicators = np.hstack([normal, normal[:, :5] > 1])
+    for data in (genotypes, stats.zscore(genotypes), np.maximum(normal - 0.5, 0), with_indicators):
+        assert fit(data, []).excluded.empty
+
+
 def test_linked_counts_are_found(fit, pairs):
     latent, truth = pyggm.simulate(300, 200, "chain", seed=0)
     generator = np.random.default_rng(0)
