@@ -18,11 +18,11 @@
 #' @inheritParams fitGGM
 #' @return `contrastTest()` returns a list with the overall `statistic` and `p.value`, the `permutations`, the
 #'   `contrast`, the `graph` and `precision` that were used, and a `table` with a row for each gene:
-#'   `expression` and `connection`, each with its `_t`, `_p_value` and `_q_value`, and the gene's `share` of
-#'   the statistic.
+#'   `expression` and `connection`, each with its `_t`, `_p_value` and `_q_value`; any `rival`, a gene whose
+#'   change explains this one's as well as the contrast does; and the gene's `share` of the statistic.
 #'
-#'   `topGenes()` returns a data.frame of the annotation, `logFC`, `connection`, `share`, and the chosen test's
-#'   `t`, `P.Value` and `adj.P.Val`.
+#'   `topGenes()` returns a data.frame of the annotation, `logFC`, `connection`, `share`, the chosen test's
+#'   `t`, `P.Value` and `adj.P.Val`, and `rival`.
 #' @references Kiiveri (2011). *BMC Bioinformatics* 12:42.
 #' @examples
 #' x <- simulateGGM(30, 60, seed = 1)$data
@@ -116,7 +116,7 @@ topGenes <- function(test, number = 10, by = c("connection", "expression"), p.va
   table <- checkTest(test)$table
   tested <- stats::setNames(table[paste0(by, c("_t", "_p_value", "_q_value"))], c("t", "P.Value", "adj.P.Val"))
   annotation <- table[-seq_len(match("share", names(table)))]
-  top <- cbind(annotation, logFC = table$expression, table[c("connection", "share")], tested)
+  top <- cbind(annotation, logFC = table$expression, table[c("connection", "share")], tested, table["rival"])
   ranking <- order(tested$P.Value, -abs(tested$t), na.last = NA)
   top[utils::head(ranking[tested$adj.P.Val[ranking] <= p.value], number), ]
 }

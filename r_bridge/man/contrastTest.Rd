@@ -50,11 +50,11 @@ there are at least 1,000 columns and a tenth as many rows.}
 \value{
 \code{contrastTest()} returns a list with the overall \code{statistic} and \code{p.value}, the \code{permutations}, the
 \code{contrast}, the \code{graph} and \code{precision} that were used, and a \code{table} with a row for each gene:
-\code{expression} and \code{connection}, each with its \verb{_t}, \verb{_p_value} and \verb{_q_value}, and the gene's \code{share} of
-the statistic.
+\code{expression} and \code{connection}, each with its \verb{_t}, \verb{_p_value} and \verb{_q_value}; any \code{rival}, a gene whose
+change explains this one's as well as the contrast does; and the gene's \code{share} of the statistic.
 
-\code{topGenes()} returns a data.frame of the annotation, \code{logFC}, \code{connection}, \code{share}, and the chosen test's
-\code{t}, \code{P.Value} and \code{adj.P.Val}.
+\code{topGenes()} returns a data.frame of the annotation, \code{logFC}, \code{connection}, \code{share}, the chosen test's
+\code{t}, \code{P.Value} and \code{adj.P.Val}, and \code{rival}.
 }
 \description{
 A gene's \emph{differential expression} is the contrast of its coefficients, limma's \code{logFC}. Its \emph{differential

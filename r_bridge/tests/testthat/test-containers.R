@@ -101,6 +101,15 @@ test_that("a SingleCellExperiment gives its logcounts, or its counts with their 
   expect_same_fit(fitGGM(sce, assay = 3), fit)
 })
 
+test_that("the rare genes among logcounts are excluded, and do not link by chance", {
+  skip_if_not_installed("SingleCellExperiment")
+  umis <- withr::with_seed(1, matrix(rpois(600 * 150, exp(rnorm(600, -2, 2)) %o% exp(rnorm(150, 0, 0.4))), 600))
+  logged <- log2(1 + t(t(umis) / colSums(umis)) * mean(colSums(umis)))
+  sce <- SingleCellExperiment::SingleCellExperiment(list(logcounts = as(logged, "CsparseMatrix")))
+  expect_warning(graph <- suppressMessages(selectGraph(sce)), "rarely seen")
+  expect_lt(nrow(edgeTable(graph)), 20)
+})
+
 test_that("an ExpressionSet brings its phenotypes and features", {
   skip_if_not_installed("Biobase")
   eset <- Biobase::ExpressionSet(x, Biobase::AnnotatedDataFrame(sheet), Biobase::AnnotatedDataFrame(genes))

@@ -40,7 +40,7 @@ test_that("a contrast finds the planted gene, with limma's fold changes", {
   top <- topGenes(test, Inf)
   expect_equal(top$logFC, unname(expected[rownames(top)]))
   expect_identical(rownames(top)[1], "V05")
-  expect_named(top, c("logFC", "connection", "share", "t", "P.Value", "adj.P.Val"))
+  expect_named(top, c("logFC", "connection", "share", "t", "P.Value", "adj.P.Val", "rival"))
   expect_false(is.unsorted(topGenes(test, by = "expression")$P.Value))
   expect_identical(rownames(topGenes(test, by = "expression", p.value = 0.05)), "V05")
   expect_lt(test$p.value, 0.01)
