@@ -158,3 +158,9 @@ def test_annotation_survives_everyday_pandas(saved):
     ):
         assert result.attrs["annotation"] == {"Description": {"x": "kinase", "y": None}}
     assert data["x"].attrs["annotation"] is data.attrs["annotation"]
+
+
+@pytest.mark.parametrize("values", [[1, 2, 4, 7], [1, 2, 3, 4], [0.5, 2, 4, 7]])
+def test_a_lone_column_is_data(saved, values):
+    data = read(saved("a\n" + "\n".join(map(str, values))), "columns")
+    assert data.to_dict("list") == {"a": values}

@@ -81,7 +81,7 @@ def lay_out(table: Table, variables: str, expected: int = 0) -> Layout:
     ]
     first = columns[0]
     unsure = False
-    if first not in labels:
+    if first not in labels and len(columns) > 1:
         sure = not table.header[first] or roles.is_written_as_names(table, first)
         unsure = not sure and roles.could_be_names(table, columns)
         if sure or unsure:
