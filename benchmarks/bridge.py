@@ -55,19 +55,15 @@ def install(folder: Path, needed: tuple[str, ...] = ()) -> Installed:
     return installed
 
 
-def warm_up(package: Installed) -> None:
-    """Compile the kernels of the package's copy of the code, so that no timing includes that."""
-    package.r('x <- pyggm::simulateGGM(2000, 60, "factor")$data; invisible(pyggm::fitGGM(x))')
-
-
 _BLADDER_IN_R = """
 given <- commandArgs(TRUE)
 library(pyggm)
 data(bladderdata, package = "bladderbatch")
 writeLines(Biobase::featureNames(bladderEset), "probes.txt")
 jobs <- as.integer(given[2])
+start <- system.time(reticulate::py_config())[["elapsed"]]
 seconds <- system.time(fit <- fitGGM(bladderEset, engine = given[1], n_jobs = jobs))[["elapsed"]]
-cat(seconds, nrow(edgeTable(fit)))
+cat(seconds, start, nrow(edgeTable(fit)))
 """
 _BLADDER_IN_PYTHON = """
 import sys, time
@@ -80,18 +76,26 @@ print(time.perf_counter() - began, model.graph.n_edges)
 """
 
 
-def overhead(package: Installed, engine: str, n_jobs: int = -1) -> tuple[float, float]:
-    """Seconds to fit bladder in Python, and in R from its ExpressionSet.
+def warm_up(package: Installed) -> None:
+    """Compile the kernels of the package's copy of the code, so that no timing includes that."""
+    for engine in ("native", "lars"):
+        package.r(_BLADDER_IN_R, engine, -1)
 
-    Each is a session's first call, so Python's time includes its imports, and R's includes starting Python.
+
+def overhead(package: Installed, engine: str, n_jobs: int = -1) -> tuple[float, float, float]:
+    """Seconds to fit bladder in Python, and in R from its ExpressionSet; and for reticulate to start Python.
+
+    Each fit is a session's first, so its time includes Python's imports.
     """
     datasets.load("bladder")
-    in_r, r_edges = package.r(_BLADDER_IN_R, engine, n_jobs).split()
+    in_r, start, r_edges = package.r(_BLADDER_IN_R, engine, n_jobs).split()
     command = (sys.executable, "-c", _BLADDER_IN_PYTHON, engine, n_jobs)
-    in_python, edges = _run(command, package.folder, os.environ | {"PYTHONPATH": str(datasets.ROOT)}).split()
+    # Both run the package's copy of the code, and so share its compiled kernels.
+    paths = f"{package.folder / 'library' / 'pyggm' / 'python'}{os.pathsep}{datasets.ROOT}"
+    in_python, edges = _run(command, package.folder, os.environ | {"PYTHONPATH": paths}).split()
     if edges != r_edges:
         raise RuntimeError(f"R selected {r_edges} edges, and Python {edges}")
-    return float(in_python), float(in_r)
+    return float(in_python), float(in_r), float(start)
 
 
 _EXPORTS = """

@@ -11,7 +11,7 @@
 #' 2. the `python3` on the path, if Python's pyggm is installed in it;
 #' 3. a Python that reticulate downloads, once, with the libraries that pyggm needs.
 #'
-#' The first fit after installing also compiles the numerical code, which takes about half a minute.
+#' The first fit after installing also compiles the numerical code, which takes up to half a minute.
 #' After `library(pyggm)`, `reticulate::import("pyggm")` gives the Python interface, where genes are columns.
 #'
 #' @examples

@@ -19,7 +19,7 @@ The package carries its Python code, and starts Python when it is first needed. 
 \item a Python that reticulate downloads, once, with the libraries that pyggm needs.
 }
 
-The first fit after installing also compiles the numerical code, which takes about half a minute.
+The first fit after installing also compiles the numerical code, which takes up to half a minute.
 After \code{library(pyggm)}, \code{reticulate::import("pyggm")} gives the Python interface, where genes are columns.
 }
 
