@@ -40,8 +40,8 @@ edgeStability <- function(x, design = NULL, ..., assay = NULL, variables = NULL)
 #' @param ... The number of `folds`, a `seed` in place of one drawn from R's generator, and the options of
 #'   [fitGGM()].
 #' @inheritParams fitGGM
-#' @return A list of the best `gamma`, and a `table` with each value's held-out `log_likelihood` a sample, its
-#'   `standard_error` and the mean number of `edges`.
+#' @return A list of the best `gamma`, and a `table` with each value's held-out `log_likelihood` a sample, the
+#'   `standard_error` of its difference from the best, and the mean number of `edges`.
 #' @examples
 #' x <- simulateGGM(30, 100, seed = 1)$data
 #' set.seed(1)

@@ -34,8 +34,8 @@ data. An intercept is always included. Row names are matched to the samples' nam
 there are at least 1,000 columns and a tenth as many rows.}
 }
 \value{
-A list of the best \code{gamma}, and a \code{table} with each value's held-out \code{log_likelihood} a sample, its
-\code{standard_error} and the mean number of \code{edges}.
+A list of the best \code{gamma}, and a \code{table} with each value's held-out \code{log_likelihood} a sample, the
+\code{standard_error} of its difference from the best, and the mean number of \code{edges}.
 }
 \description{
 Choose gamma by cross-validation
