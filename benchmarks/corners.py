@@ -124,8 +124,10 @@ def _fitting(study: Study) -> Iterator[Call]:
     yield "select_graph", select
     yield "select_graph: required, forbidden", partial(select, required=some[::2], forbidden=some[1::2])
     yield "fit: the selected graph", partial(pyggm.fit, data, graph, design=study.sheet)
-    if study.p <= 2_000:
-        yield "fit_covariance", partial(pyggm.fit_covariance, data.corr(), len(data), engine="native")
+    scores = ((data - data.mean()) / data.std(ddof=0)).to_numpy()
+    correlations = scores.T @ (scores / len(data))
+    yield "fit_covariance: no edges", partial(pyggm.fit_covariance, correlations, len(data), [])
+    del correlations
     yield "fit_anndata: a forest", partial(pyggm.fit_anndata, anndata.AnnData(data), graph=some)
     estimator = pyggm.SparseGGM(graph=some)
     yield "SparseGGM.fit: a forest", partial(estimator.fit, data)

@@ -1,11 +1,11 @@
 """A covariance or correlation matrix in place of the samples."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.linalg.lapack import dpstrf
 
 from pyggm.data.annotation import annotate
 from pyggm.data.containers import as_table
@@ -14,35 +14,29 @@ from pyggm.data.design import Design
 from pyggm.data.labels import are_positions, as_labels, find, listing
 from pyggm.data.missing import Gaps
 from pyggm.data.recipe import Moments, Recipe
+from pyggm.data.root import Scaled, square_root
 from pyggm.data.settings import DataSettings, whole_number
 from pyggm.data.standardize import Standardized
 from pyggm.data.table import Table
 from pyggm.data.transforms import Transform
 from pyggm.errors import InputError
-from pyggm.runtime.arrays import Floats
-
-# A singular matrix that has been rounded is slightly indefinite, so ever larger pivots count as zero.
-_PIVOT_TOLERANCES = (1e-13, 1e-10, 1e-7, 1e-5)
+from pyggm.runtime.arrays import Bools
 
 
 def prepare_covariance(matrix: Any, n: int, names: Any = None, annotation: Any = None) -> Correlations:
     n = whole_number(n, "n, the number of samples,", 3)
     table = _square_table(matrix, names)
     p = len(table.names)
-    covariance = table.values.toarray() if sparse.issparse(table.values) else table.values
-    variances = np.diagonal(covariance).astype(np.float64)
+    variances = table.values.diagonal().astype(np.float64)
     if (variances < 0).any():
         raise InputError(f"S has negative variances, for {listing(table.names[variances < 0])}.")
-    # A constant has no correlation with anything, and R and pandas differ on whether it has one with itself.
     constant = ~(variances > 0)
-    constant |= np.isnan(covariance).sum(axis=1, where=~constant) >= max(np.count_nonzero(~constant) - 1, 1)
+    if not table.is_finite():
+        constant = _constant_or_refuse(table, constant)
     result = Standardized(table.names, {}, 0)
     result.exclude(constant[result.kept], ["constant"] * np.count_nonzero(constant))
-    kept, scale = result.kept, np.sqrt(variances)
-    correlation = covariance[np.ix_(kept, kept)] / scale[kept, None] / scale[kept]
-    if not np.isfinite(correlation).all():
-        Gaps(table, kept).refuse("S must be complete: drop those variables, or fit the samples themselves.")
-    result.rows = _square_root(correlation)
+    scale = np.sqrt(variances)
+    result.rows = square_root(Scaled(table, result.kept, 1 / np.where(constant, np.inf, scale)), n)
     result.exclude_copies()
     none = np.zeros((p, 0))
     moments = Moments(np.zeros(p), scale, none, np.zeros(0), none, none)
@@ -51,6 +45,17 @@ def prepare_covariance(matrix: Any, n: int, names: Any = None, annotation: Any =
     )
     notes = annotate(table, annotation)
     return Correlations(table.names, notes, result.reasons, result.kept, result.rows, n, n - 1, recipe)
+
+
+def _constant_or_refuse(table: Table, flat: Bools) -> Bools:
+    """A constant has no correlations, and R and pandas differ on whether it has one with itself."""
+    everything = np.arange(len(flat))
+    gaps = np.concatenate(table.sweep(lambda block, _: np.isnan(block[:, ~flat]).sum(axis=1), everything))
+    constant = flat | (gaps >= max(np.count_nonzero(~flat) - 1, 1))
+    kept = everything[~constant]
+    if not all(table.sweep(lambda block, _: np.isfinite(block[:, kept]).all(), kept)):
+        Gaps(table, kept).refuse("S must be complete: drop those variables, or fit the samples themselves.")
+    return constant
 
 
 def _square_table(matrix: Any, names: Any) -> Table:
@@ -65,23 +70,6 @@ def _square_table(matrix: Any, names: Any) -> Table:
             f"S must be a square covariance or correlation matrix, but is {table.n_samples:,} × "
             f"{len(table.names):,}. For samples, use pyggm.fit."
         )
-    return table
-
-
-def _square_root(correlation: Floats) -> Floats:
-    """Unit rows with these inner products, by Cholesky with pivoting, which reveals the rank."""
-    if np.abs(correlation - correlation.T).max() > 1e-6:
-        raise InputError("S is not symmetric. For samples, use pyggm.fit.")
-    correlation = (correlation + correlation.T) / 2
-    for tolerance in _PIVOT_TOLERANCES:
-        factor, pivots, rank, _ = dpstrf(correlation, tol=tolerance, lower=1)
-        root = np.empty((len(correlation), rank))
-        root[pivots - 1] = np.tril(factor[:, :rank])
-        rest = pivots[rank:] - 1
-        error = root[rest] @ root[rest].T - correlation[np.ix_(rest, rest)]
-        if np.abs(error).max(initial=0) <= 10 * tolerance:
-            return root / np.linalg.norm(root, axis=1)[:, None]
-    raise InputError(
-        "S is not positive semidefinite, so no data have this covariance. Coarse rounding or "
-        "pairwise deletion of missing values can cause that: use the full digits, or fit the samples."
-    )
+    # S is symmetric, so it can be read whichever way lies in order in memory.
+    by_columns = not sparse.issparse(table.values) and table.values.flags.f_contiguous
+    return replace(table, values=table.values.T) if by_columns else table

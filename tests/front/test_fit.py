@@ -175,6 +175,41 @@ def test_covariance_gives_the_same_model(fit, data, assert_same, n):
     assert (rounded.graph.adjacency != expected.graph.adjacency).nnz == 0
 
 
+@pytest.fixture(scope="module")
+def wide():
+    return pyggm.simulate(1500, 40, "factor", seed=3)[0]
+
+
+@pytest.mark.filterwarnings("ignore::pyggm.PyggmWarning")
+def test_a_wide_covariance_matrix_is_never_copied(fit, wide, assert_same):
+    wide = wide.assign(flat=1.0, copy=-wide.V0003)
+    matrix, expected = wide.cov(ddof=0), fit(wide)
+    assert_same(pyggm.fit_covariance(matrix, 40, engine="native", tol=1e-10), expected)
+    for rounded in (wide.corr().astype(np.float32), matrix.round(9)):
+        graph = pyggm.fit_covariance(rounded.drop(index="copy", columns="copy"), 40, engine="native").graph
+        assert graph.edges().equals(expected.graph.edges())
+    tracemalloc.start()
+    try:
+        pyggm.fit_covariance(matrix, 40, [], n_jobs=1)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < matrix.to_numpy().nbytes / 3
+
+
+def test_a_wide_matrix_is_checked_everywhere_and_may_have_full_rank(wide):
+    matrix = np.corrcoef(wide.iloc[:, :300].T)
+    shrunk = 0.9 * matrix + 0.1 * np.eye(300)
+    model = pyggm.fit_covariance(shrunk, 40, [(7, 250)])
+    assert model.partial_correlation[7, 250] == pytest.approx(shrunk[7, 250], abs=1e-6)
+    matrix[298, 299] += 0.01
+    with pytest.raises(pyggm.InputError, match="not symmetric"):
+        pyggm.fit_covariance(matrix, 40)
+    matrix[299, 298] += 0.01
+    with pytest.raises(pyggm.InputError, match="not positive semidefinite"):
+        pyggm.fit_covariance(matrix, 40)
+
+
 def test_selection_runs_on_the_client(fit, data, assert_same):
     distributed = pytest.importorskip("distributed")
     with distributed.Client(processes=False, n_workers=1, dashboard_address=None) as client:
