@@ -62,7 +62,5 @@ def _invert_triangle(lower: Floats) -> Floats:
 
 
 def _share_rows(task: Callable[[slice], Any], start: int, stop: int) -> list[Any]:
-    parts = min(threads.count(), max(1, (stop - start) // _FEWEST_ROWS_A_THREAD))
-    cuts = [start + (stop - start) * part // parts for part in range(parts + 1)]
     with threads.blas_threads(1):
-        return threads.share(lambda part, _: task(slice(cuts[part], cuts[part + 1])), most=parts)
+        return threads.share_range(task, start, stop, _FEWEST_ROWS_A_THREAD)

@@ -1,12 +1,12 @@
 """One thread pool for all kernels, kept from competing with BLAS's own threads."""
 
 import os
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
+from itertools import pairwise
 from numbers import Integral
 from typing import Any, TypeVar
 
@@ -73,13 +73,23 @@ def imap(task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Resu
         yield from _pool(count(), os.getpid()).map(task, items)
 
 
-def share(
-    kernel: Callable[..., Result], *arguments: Any, worthwhile: bool = True, most: int = sys.maxsize
-) -> list[Result]:
-    """Run `kernel(part, parts, *arguments)` for each part at once, the first on the calling thread."""
-    parts = min(count(), most) if worthwhile else 1
-    others = [_pool(count(), os.getpid()).submit(kernel, part, parts, *arguments) for part in range(1, parts)]
+def share(kernel: Callable[..., Result], *arguments: Any, worthwhile: bool = True) -> list[Result]:
+    """Run `kernel(part, parts, *arguments)` for each part."""
+    parts = count() if worthwhile else 1
+    return _at_once([partial(kernel, part, parts, *arguments) for part in range(parts)])
+
+
+def share_range(task: Callable[[slice], Result], start: int, stop: int, fewest: int) -> list[Result]:
+    """Run the task on equal slices of a range, each of at least `fewest` unless there is only one."""
+    parts = max(1, min(count(), (stop - start) // fewest))
+    cuts = [start + (stop - start) * part // parts for part in range(parts + 1)]
+    return _at_once([partial(task, slice(*ends)) for ends in pairwise(cuts)])
+
+
+def _at_once(tasks: list[Callable[[], Result]]) -> list[Result]:
+    """The first runs on the calling thread."""
+    others = [_pool(count(), os.getpid()).submit(task) for task in tasks[1:]]
     try:
-        return [kernel(0, parts, *arguments), *(other.result() for other in others)]
+        return [tasks[0](), *(other.result() for other in others)]
     finally:
         wait(others)

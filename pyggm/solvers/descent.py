@@ -17,7 +17,6 @@ from pyggm.solvers.results import Convergence, Estimate, NoCompletion
 from pyggm.solvers.settings import METHODS, SolverSettings
 from pyggm.solvers.spectrum import largest_eigenvalue
 
-_LEVELS = (0.4, 0.7, 0.85, 0.925, 0.963, 0.981, 1.0)
 _OVERDUE = 3  # times the usual number of steps
 
 
@@ -55,10 +54,10 @@ def maximize_likelihood(
 def _descend(
     likelihood: Likelihood, repair: Repair, settings: SolverSettings, easy: bool, patience: float
 ) -> tuple[Point, list[float]]:
-    point, stage = _start(likelihood, repair, easy)
     preconditioner = choose_preconditioner(likelihood)
     method = METHODS[settings.solver](likelihood, preconditioner, _tolerance(settings))
     search = LineSearch(preconditioner, repair)
+    point, levels = _start(likelihood, repair, method.levels, easy)
     residuals, decrement = [point.residual], np.inf
     with progress.bar("Fitting", None, "step") as bar:
         for steps in range(settings.max_iter or method.max_iter):
@@ -66,7 +65,7 @@ def _descend(
                 break
             if len(runaways := runaway_variables(point, overdue=steps > patience and decrement > 1e-2)):
                 raise NoCompletion(runaways)
-            target = likelihood.target(_LEVELS[stage])
+            target = likelihood.target(levels[0])
             gradient = target - point.covariance
             direction = method.direction(point, gradient)
             decrement = likelihood.inner(gradient, direction)
@@ -75,8 +74,8 @@ def _descend(
                 break
             method.observe(point, accepted)
             point = accepted
-            if _LEVELS[stage] < 1 and method.ready_for_next_level(decrease, decrement):
-                stage += 1
+            if levels[0] < 1 and method.ready_for_next_level(decrease, decrement):
+                levels = levels[1 if repair.was_needed else 2 :] or (1.0,)
             residuals.append(point.residual)
             bar.set_postfix_str(f"residual {point.residual:.0e}", refresh=False)
             bar.update()
@@ -99,11 +98,13 @@ def _as_if_tree(likelihood: Likelihood, level: float) -> Floats:
     return np.append(1 - likelihood.sum_at_vertices(correlation * off_diagonal), off_diagonal)
 
 
-def _start(likelihood: Likelihood, repair: Repair, easy: bool) -> tuple[Point, int]:
-    """The first point, and the stage to step towards."""
+def _start(
+    likelihood: Likelihood, repair: Repair, levels: tuple[float, ...], easy: bool
+) -> tuple[Point, tuple[float, ...]]:
+    """The first point, and the levels still to come."""
     if easy and (point := likelihood.at(_as_if_tree(likelihood, 1.0))):
-        return point, len(_LEVELS) - 1
-    repaired = repair(_as_if_tree(likelihood, _LEVELS[0]), likelihood.target(_LEVELS[0]), None)
+        return point, (1.0,)
+    repaired = repair(_as_if_tree(likelihood, levels[0]), likelihood.target(levels[0]), None)
     point = likelihood.at(repaired, rough=True) or likelihood.at(_as_if_tree(likelihood, 0.0))
     assert point is not None  # the last of those is the identity
-    return point, 1
+    return point, levels[1:]

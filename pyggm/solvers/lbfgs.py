@@ -14,6 +14,7 @@ _SETTLED = 1e-3  # a decrement below which the Hessian has all but stopped chang
 class LimitedMemoryBFGS:
     products_per_gradient = 0
     max_iter = 10_000
+    levels: tuple[float, ...] = (0.5, 0.8, 0.93, 1.0)  # few, since each empties the memory
 
     def __init__(self, likelihood: Likelihood, precondition: Preconditioner, tol: float) -> None:
         self._inner, self._precondition = likelihood.inner, precondition

@@ -5,7 +5,7 @@ from pyggm.solvers.likelihood import Point
 from pyggm.solvers.preconditioner import Preconditioner
 from pyggm.solvers.repair import Repair
 
-_SUFFICIENT_DECREASE = 0.15
+_SUFFICIENT_DECREASE = 0.25
 _BACKTRACK = 0.35
 _SHORTEST_STEP = 1e-9
 _ROUGH_DECREMENT = 0.05  # above this, a float32 core is accurate enough

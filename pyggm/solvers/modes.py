@@ -4,6 +4,9 @@ Each pair of modes puts a term zz' into the Hessian, with z = F_a F_b' + F_b F_a
 These terms span all variables at once, so no local regression can see them.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 import scipy.sparse as sp
 
@@ -16,8 +19,7 @@ from pyggm.runtime.compiling import kernel
 from pyggm.runtime.intrinsics import aligned_zeros, at, load_cache_line, multiply_add, store
 
 MODES = 16  # one cache line of float32
-_FIRST, _SECOND = np.tril_indices(MODES)
-_NORMS = np.where(_FIRST == _SECOND, 1, np.sqrt(2))
+_FEWEST_ROWS_A_THREAD = 6000
 _RIDGE = 0.3  # leaves alone the pairs that are costly to move
 
 
@@ -33,27 +35,36 @@ def _orthonormal(block: Floats) -> Floats:
 
 
 class ModePairs:
-    """B = UZ, with a column for each pair of modes, and what it is good for."""
+    """B = UZ, with a column for each of the `count` strongest pairs of modes, and what it is good for."""
 
-    def __init__(self, modes: Floats, whitening: sp.csr_array, pattern: Pattern) -> None:
-        self.modes = modes
-        self._pairs = pairs = np.empty((whitening.shape[0], len(_NORMS)), np.float32)
+    def __init__(self, modes: Floats, count: int, whitening: sp.csr_array, pattern: Pattern) -> None:
+        self.modes, variances = modes, np.square(modes).sum(axis=0)
+        a, b = np.tril_indices(MODES)
+        strongest = np.argsort(-variances[a] * variances[b])[:count]
+        self._members = a[strongest], b[strongest]
+        self._pairs = pairs = np.empty((whitening.shape[0], len(strongest)), np.float32)
         matrix = whitening.indptr, whitening.indices, whitening.data
-        threads.share(_whiten_part, *matrix, pattern.rows, pattern.columns, modes.astype(np.float32), pairs)
-        self._gram = (pairs.T @ pairs).astype(float)
-        self._damping = np.linalg.inv(self._gram + np.eye(len(_NORMS)))
+        ends = pattern.rows, pattern.columns
+        threads.share(_whiten_part, *matrix, *ends, modes.astype(np.float32), *self._members, pairs)
+        self._gram = sum(self._by_rows(lambda rows: pairs[rows].T @ pairs[rows])).astype(float)
+        self._damping = np.linalg.inv(self._gram + np.eye(len(self._gram)))
 
     def damp(self, whitened: Floats) -> Floats:
         """(I + BB')⁻¹ times a vector, by Woodbury's identity."""
-        return whitened - self._combine(self._damping @ (whitened.astype(np.float32) @ self._pairs))
+        along = sum(self._by_rows(lambda rows: whitened[rows].astype(np.float32) @ self._pairs[rows]))
+        return whitened - self._combine(self._damping @ along)
 
     def smallest_change(self, wanted: Floats) -> Floats:
         """The whitened form of the V that is smallest in the Hessian's norm, with F'VF near `wanted`."""
-        coordinates = wanted[_FIRST, _SECOND] * _NORMS / np.sqrt(2)
-        return self._combine(np.linalg.solve(self._gram + _RIDGE * np.eye(len(_NORMS)), coordinates))
+        coordinates = wanted[self._members] * np.where(np.equal(*self._members), np.sqrt(0.5), 1)
+        return self._combine(np.linalg.solve(self._gram + _RIDGE * np.eye(len(self._gram)), coordinates))
 
     def _combine(self, coefficients: Floats) -> Floats:
-        return self._pairs @ coefficients.astype(np.float32)
+        coefficients = coefficients.astype(np.float32)
+        return np.concatenate(self._by_rows(lambda rows: self._pairs[rows] @ coefficients))
+
+    def _by_rows(self, task: Callable[[slice], Floats]) -> Any:
+        return threads.share_range(task, 0, len(self._pairs), _FEWEST_ROWS_A_THREAD)
 
 
 def _whiten_part(part: int, parts: int, *arrays: Floats) -> None:
@@ -63,7 +74,7 @@ def _whiten_part(part: int, parts: int, *arrays: Floats) -> None:
 @kernel
 def _whiten_pairs(
     part: int, parts: int, square: Floats, start: Ints, entries: Ints, weights: Floats,
-    first: Ints, second: Ints, modes: Floats, result: Floats,
+    first: Ints, second: Ints, modes: Floats, ones: Ints, others: Ints, result: Floats,
 ) -> None:  # fmt: skip
     """A row of B is the symmetric part of Σ_t U_t F_i F_j', over that row's entries t = (i, j)."""
     total = at(square, 0)
@@ -76,9 +87,7 @@ def _whiten_pairs(
             for a in range(MODES):
                 sums = at(square, a * MODES)
                 store(sums, multiply_add(weight * left[a], right, load_cache_line(sums)))
-        pair, filled = at(result, row * result.shape[1]), 0
-        for a in range(MODES):
-            for b in range(a):
-                pair[filled + b] = total[a * MODES + b] + total[b * MODES + a]
-            pair[filled + a] = np.float32(np.sqrt(2)) * total[a * MODES + a]
-            filled += a + 1
+        for pair in range(len(ones)):
+            a, b = ones[pair], others[pair]
+            both = total[a * MODES + b] + total[b * MODES + a]
+            result[row, pair] = both * np.float32(np.sqrt(0.5)) if a == b else both

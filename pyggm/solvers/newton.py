@@ -9,12 +9,13 @@ from pyggm.solvers.preconditioner import Preconditioner
 _LOOSEST = 0.2  # relative residual of the Newton system, far from the optimum
 _TIGHTEST = 1e-3
 _MOST_PRODUCTS_FAR, _MOST_PRODUCTS_NEAR = 60, 1000
-_SETTLED = 0.1  # a decrement below which the Hessian has all but stopped changing
+_SETTLED = 0.5  # a decrement below which a step hardly changes the Hessian
 
 
 class TruncatedNewton:
     products_per_gradient = 8
     max_iter = 200
+    levels: tuple[float, ...] = (0.3, 0.55, 0.72, 0.83, 0.9, 0.945, 0.975, 1.0)  # about one step each
 
     def __init__(self, likelihood: Likelihood, precondition: Preconditioner, tol: float) -> None:
         self._inner, self._precondition, self._tol = likelihood.inner, precondition, tol
@@ -23,7 +24,7 @@ class TruncatedNewton:
     @staticmethod
     def typical_work(mean_degree: float, easy: bool) -> tuple[float, float]:
         """Gradients and Hessian products, as seen on simulated and on expression data."""
-        return (6, 20) if easy else (18, 60 + 20 * mean_degree)
+        return (6, 20) if easy else (17, 40 + 25 * mean_degree)
 
     def direction(self, point: Point, gradient: Floats) -> Floats:
         """About H⁻¹ times the gradient, more exactly the nearer the optimum is."""
@@ -32,7 +33,7 @@ class TruncatedNewton:
         hessian, inner = point.hessian(), self._inner
         solution, residual, search = np.zeros_like(gradient), gradient.copy(), self._precondition(gradient)
         size = opening = inner(residual, search)
-        decrement, enough = 0.0, min(self._tol, point.residual / 30) / 3
+        decrement, enough = 0.0, min(self._tol, point.residual / 30) * 0.7
         for products in range(1, _MOST_PRODUCTS_NEAR + 1):
             image = hessian(search)
             curvature = inner(search, image)
@@ -57,5 +58,5 @@ class TruncatedNewton:
         """Newton keeps nothing from a step."""
 
     def ready_for_next_level(self, decrease: float, decrement: float) -> bool:
-        """Whether the step gained at least half of what the quadratic model promised."""
-        return decrease > decrement / 4
+        """Whether the step gained nearly all that the quadratic model promised."""
+        return decrease > 0.8 * decrement / 2

@@ -13,7 +13,9 @@ from pyggm.solvers.modes import MODES, ModePairs, leading_modes
 from pyggm.solvers.vecchia import whitening_matrix
 
 _FULL_DEGREE, _FULL_SHARE = 24, 0.6
-_DENSE_DEGREE = 6
+_COSTLY_PRODUCT = 5000  # flops an entry, from which a better preconditioner repays its set-up
+_MOST_FOR_MANY_DRAWS = 100_000  # variables, past which the draws would outweigh the data
+_PAIRS_PER_DEGREE = 16
 _DOMINANT_VARIANCE = 20
 _SIGNS_OF_BYTE = 1.0 - 2 * np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
 
@@ -52,7 +54,10 @@ class RegressionPreconditioner(Preconditioner):
     def __init__(self, likelihood: Likelihood) -> None:
         super().__init__(likelihood)
         self._neighbors = rank_neighbors(likelihood)
-        self._draw_count = 256 if 2 * len(likelihood.ends[0]) > _DENSE_DEGREE * self._p else 128
+        entries = len(self._pattern.rows)
+        costly = likelihood.analysis.cost.hessian_product > _COSTLY_PRODUCT * entries
+        self._draw_count = 256 if costly and self._p <= _MOST_FOR_MANY_DRAWS else 128
+        self._pair_count = _PAIRS_PER_DEGREE * (2 * entries - self._p) // self._p
         shape = self._p, self._draw_count // 8
         self._random_bytes = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
         self._modes: Floats | None = None
@@ -67,7 +72,7 @@ class RegressionPreconditioner(Preconditioner):
             guess = draws[:, :MODES].astype(float) if self._modes is None else self._modes
             self._modes = leading_modes(point.factor, guess)
             if np.square(self._modes[:, -1]).sum() > _DOMINANT_VARIANCE:
-                self._pairs = ModePairs(self._modes, self._whitening, self._pattern)
+                self._pairs = ModePairs(self._modes, self._pair_count, self._whitening, self._pattern)
 
     def __call__(self, gradient: Floats) -> Floats:
         whitened = self._whitening @ gradient

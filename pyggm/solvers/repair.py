@@ -12,7 +12,7 @@ from pyggm.runtime.compiling import kernel
 from pyggm.solvers.likelihood import Likelihood, Point
 from pyggm.solvers.spectrum import LowestEigenvalue
 
-_EVEN_SHARE = 0.5  # of the shift, relative to the part that follows the step's curvature
+_EVEN_SHARE = 0.1  # of the shift, relative to the part that follows the step's curvature
 _ACCURACY = 0.02  # of the lowest eigenvalue, relative to the floor
 _SCALING_SWEEPS = 10
 
@@ -42,6 +42,11 @@ class Repair:
         rows, scale = pattern.both_triangles, np.ones(p)
         _best_scaling(rows.start, rows.columns, (lifted * target)[rows.entries], lifted[:p], scale)
         return lifted * scale[pattern.rows] * scale[pattern.columns]
+
+    @property
+    def was_needed(self) -> bool:
+        """Whether the last trial fell below the floor."""
+        return self._shift > 0
 
     def seems_definite(self, matrix: Floats) -> bool:
         """A guess that costs no factorisation. Scaling to a unit diagonal speeds it up."""
