@@ -252,10 +252,3 @@ def table(found: Measurements) -> str:
         for name, times in found.seconds.items()
     ]
     return pages.table(("call", *(f"s at p = {p:,}" for p in sizes), f"MB at p = {sizes[-1]:,}"), rows)
-
-
-if __name__ == "__main__":
-    parts = {"python": python_calls, "command-line": command_line}
-    asked = [int(word) for word in sys.argv[1:] if word not in parts]
-    for part in [word for word in sys.argv[1:] if word in parts] or parts:
-        print(table(parts[part](asked or SIZES)), end="\n\n")

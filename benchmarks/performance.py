@@ -2,19 +2,21 @@
 
 import platform
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import threadpoolctl
 
 import pyggm
-from benchmarks import bridge, datasets, jobs, pages, peers, selection
+from benchmarks import bridge, corners, datasets, jobs, pages, peers, selection
 from benchmarks.jobs import isolated
-from benchmarks.timing import unit
+from benchmarks.timing import timed, unit
 from pyggm.runtime import threads
 
-PAGE = "docs/performance.md"
+PAGE, CORNERS_PAGE = "docs/performance.md", "docs/timings.md"
 
 
 def publish(name: str, header: Sequence[str], rows: Iterable[Sequence[object]], note: str = "") -> None:
@@ -138,13 +140,48 @@ def graphical_lasso() -> None:
     publish("graphical-lasso", ("p", "pyggm", "glasso", "scikit-learn"), rows)
 
 
-def r_bridge() -> None:
+@contextmanager
+def _r_package() -> Iterator[bridge.Installed]:
     with tempfile.TemporaryDirectory() as folder:
         package = bridge.install(Path(folder))
         bridge.warm_up(package)
+        yield package
+
+
+def r_bridge() -> None:
+    with _r_package() as package:
         cases = {"native, all cores": ("native", -1), "lars, `n_jobs = 1`": ("lars", 1)}
         rows = [(label, *map(seconds, bridge.overhead(package, *case))) for label, case in cases.items()]
-    publish("r-bridge", ("bladder, a session's first call", "Python", "R"), rows)
+    publish(
+        "r-bridge", ("bladder, a session's first call", "Python", "R", "reticulate starting Python"), rows
+    )
 
 
-SECTIONS = (machine, selecting, growth, fitting, whole_jobs, start_up, subsets, graphical_lasso, r_bridge)
+def every_function() -> None:
+    pages.write(CORNERS_PAGE, "python", corners.table(corners.python_calls()))
+    pages.write(CORNERS_PAGE, "command-line", corners.table(corners.command_line()))
+    with _r_package() as package:
+        times = bridge.export_times(package)
+    rows = [
+        (name, *(f"{each[p]:.3f}" if p in each else "" for p in corners.SIZES))
+        for name, each in times.items()
+    ]
+    pages.write(CORNERS_PAGE, "r", pages.table(("call", *(f"s at p = {p:,}" for p in corners.SIZES)), rows))
+
+
+def reading() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table.csv")
+        pyggm.simulate(20_000, 500, "chain", seed=1)[0].T.add_prefix("s").to_csv(path, index_label="gene")
+        readers = {
+            "`pyggm.read`": lambda: pyggm.read(path, variables="rows"),
+            "`pandas.read_csv`": lambda: pd.read_csv(path, index_col=0),
+        }
+        rows = [(name, seconds(timed(reader, repeats=3)[0])) for name, reader in readers.items()]
+    publish("reading", ("a 20,000 × 500 CSV file", "time"), rows)
+
+
+SECTIONS = (
+    machine, selecting, growth, fitting, subsets, whole_jobs, start_up, reading, graphical_lasso, r_bridge,
+    every_function,
+)  # fmt: skip

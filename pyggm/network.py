@@ -1,6 +1,7 @@
 """Graph algorithms on symmetric sparse matrices, with vertices known only by number."""
 
 import random
+import sys
 from typing import Any
 
 import numpy as np
@@ -96,6 +97,16 @@ def modules(weights: sparse.csr_array) -> Ints:
         largest_first = np.argsort(-np.bincount(found.membership), kind="stable")
         numbers[joined] = np.argsort(largest_first)[found.membership] + 1
     return numbers
+
+
+def import_igraph_alone() -> None:
+    """For the command line and R, which never draw with igraph. It would import pyplot, in half a second."""
+    if "matplotlib" not in sys.modules:
+        sys.modules["matplotlib"] = None  # type: ignore[assignment]
+        try:
+            import igraph  # noqa: F401
+        finally:
+            del sys.modules["matplotlib"]
 
 
 def _igraph(adjacency: sparse.csr_array) -> Any:

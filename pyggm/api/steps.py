@@ -28,10 +28,8 @@ def on_rows(dataset: Correlations, graph: Any, argument: str) -> sparse.csr_arra
     if graph is None:
         return None
     names, recipe = dataset.names, dataset.recipe
-    if not isinstance(graph, pd.DataFrame) and getattr(graph, "shape", None) == (len(names), len(names)) != (
-        2,
-        2,
-    ):
+    is_square = getattr(graph, "shape", None) == (len(names), len(names))
+    if is_square and len(names) != 2 and not isinstance(graph, pd.DataFrame):  # 2 × 2 may be two pairs
         return network.induced(adjacency_over(names, graph, argument), dataset.kept)
     # With top_variable, a graph may also speak of the variables that were not chosen.
     return network.induced(adjacency_over(recipe.inputs, graph, argument), recipe.chosen[dataset.kept])

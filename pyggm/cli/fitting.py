@@ -1,7 +1,6 @@
 """`pyggm fit`: from files to a folder of results."""
 
 import inspect
-import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from typing import Any
 import click
 import pandas as pd
 
+from pyggm import network
 from pyggm.api import fit
 from pyggm.api.options import Options
 from pyggm.cli import inputs
@@ -71,7 +71,7 @@ def run(flags: Flags) -> None:
     folder = Folder(flags["output"], "overwrite" in flags, sources)
     arguments: dict[str, Any] = _for(fit, flags) | {"variables": "columns"}
     Options.of(**arguments)
-    _import_igraph_alone()
+    network.import_igraph_alone()
     with _connected(flags.get("scheduler")) as client:
         table = inputs.read_data(flags["file"], flags.get("variables"), flags.get("layer"))
         arguments |= inputs.read_side_files(table, flags) | {"client": client}
@@ -130,16 +130,6 @@ def _after(folder: Folder) -> Iterator[None]:
     except BaseException:
         click.echo(f"The fit's own results are in {folder.path}.", err=True)
         raise
-
-
-def _import_igraph_alone() -> None:
-    """igraph imports pyplot if it can, which takes longer than a small fit. Nothing here draws."""
-    if "matplotlib" not in sys.modules:
-        sys.modules["matplotlib"] = None  # type: ignore[assignment]
-        try:
-            import igraph  # noqa: F401
-        finally:
-            del sys.modules["matplotlib"]
 
 
 @contextmanager

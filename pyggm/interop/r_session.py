@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import redirect_stderr
 from typing import Any
 
-from pyggm import errors
+from pyggm import errors, network
 from pyggm.interop import r_functions
 from pyggm.interop.r_values import from_r, to_r
 from pyggm.interop.r_wording import in_r_terms
@@ -49,6 +49,7 @@ def call(
     ):
         warnings.simplefilter("always", errors.PyggmWarning)
         try:
+            network.import_igraph_alone()
             outcome["value"] = to_r(getattr(r_functions, function)(**from_r(arguments)))
         except Exception as error:
             outcome["error"] = _condition(error)

@@ -16,6 +16,7 @@ from pyggm.output.tables import graph_of
 from pyggm.runtime.arrays import Floats, Ints
 
 MAX_NODES = 60
+_NARROWEST_INNER_WEDGE = 1 / 20  # of the circle, so that the first ring's labels keep apart
 
 
 class Layout(NamedTuple):
@@ -107,8 +108,11 @@ def _angles(parents: Ints, links: sparse.csr_array) -> Floats:
     leaves = (~np.isin(np.arange(count), parents)).astype(float)
     for vertex in range(count - 1, 0, -1):
         leaves[parents[vertex]] += leaves[vertex]
-    order, starts = 1 + banded_order(links[1:, 1:]), np.zeros(count)
+    wedges = np.where(parents == 0, np.maximum(leaves, _NARROWEST_INNER_WEDGE * leaves[0]), leaves)
+    wedges[0] = max(wedges[parents == 0].sum(), 1)
+    order, middles = 1 + banded_order(links[1:, 1:]), np.full(count, wedges[0] / 2)
     for parent in range(count):
         children = order[parents[order] == parent]
-        starts[children] = starts[parent] + np.cumsum(leaves[children]) - leaves[children]
-    return np.pi / 2 - 2 * np.pi * (starts + leaves / 2) / leaves[0]
+        widths = wedges[children]
+        middles[children] = middles[parent] + np.cumsum(widths) - (widths + widths.sum()) / 2
+    return np.pi / 2 - 2 * np.pi * middles / wedges[0]

@@ -46,7 +46,7 @@ class ModePairs:
         matrix = whitening.indptr, whitening.indices, whitening.data
         ends = pattern.rows, pattern.columns
         threads.share(_whiten_part, *matrix, *ends, modes.astype(np.float32), *self._members, pairs)
-        self._gram = sum(self._by_rows(lambda rows: pairs[rows].T @ pairs[rows])).astype(float)
+        self._gram = np.sum(self._by_rows(lambda rows: pairs[rows].T @ pairs[rows]), axis=0, dtype=float)
         self._damping = np.linalg.inv(self._gram + np.eye(len(self._gram)))
 
     def damp(self, whitened: Floats) -> Floats:

@@ -5,8 +5,8 @@ session <- new.env(parent = emptyenv())
 .onLoad <- function(libname, pkgname) {
   session$home <- system.file("python", package = pkgname)
   project <- RcppTOML::parseTOML(file.path(session$home, "pyproject.toml"))$project
-  # The report draws with matplotlib. pyggm itself is carried, and never asked of a registry.
-  session$requirements <- c(project$dependencies, project$`optional-dependencies`$plot)
+  # pyggm itself is carried, and never asked of a registry.
+  session$requirements <- project$dependencies
   session$versions <- project$`requires-python`
   reticulate::py_require(session$requirements, python_version = session$versions)
   if (reticulate::py_available()) exposeSource() else setHook("reticulate.onPyInit", exposeSource)

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from benchmarks import bridge, datasets
+from benchmarks import datasets
 
 pytest.importorskip("markdown_it")
 from tests.manual import pages
@@ -46,18 +46,10 @@ def test_python_and_shell(page, tmp_path):
         assert {file.name for file in tmp_path.glob("*.png")} == {file.name for file in pages.figures(page)}
 
 
-@pytest.fixture(scope="module")
-def r_package(tmp_path_factory):
-    try:
-        return bridge.install(tmp_path_factory.mktemp("r"))
-    except datasets.UnavailableError as error:
-        pytest.skip(str(error))
-
-
 @pytest.mark.parametrize("page", having("r"))
-def test_r(page, r_package, tmp_path):
+def test_r(page, package, tmp_path):
     code = "\n".join(block.code for block in pages.blocks(page) if block.info == "r")
-    assert r_package._replace(folder=tmp_path).r(f'{code}\ncat("the end")').endswith("the end")
+    assert package._replace(folder=tmp_path).r(f'{code}\ncat("the end")').endswith("the end")
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def built(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def main_job(tmp_path_factory):
-    """Runs the command line of an environment, with nothing else on the path, and checks it against this one."""
+    """Runs an environment's command line, with nothing else on the path, and compares it with ours."""
     table = tmp_path_factory.mktemp("data") / "expression.tsv"
     pyggm.simulate(3000, 60, "factor", seed=0)[0].to_csv(table, sep="\t", index=False)
     expected = pyggm.fit(pyggm.read(table, variables="columns"))
@@ -107,7 +107,8 @@ def test_the_oldest_admitted_versions_pass_the_tests(built, main_job, tmp_path):
         "-m",
         "pytest",
         "-q",
-        "--tb=line", "-rfE",
+        "--tb=line",
+        "-rfE",
         "-p",
         "no:cacheprovider",
         cwd=ROOT,

@@ -12,17 +12,6 @@ from scipy import sparse
 import pyggm
 from benchmarks import bridge, datasets
 
-SUGGESTED = re.findall(r"^ +(\w+)", (bridge.SOURCE / "DESCRIPTION").read_text().split("Suggests:")[1], re.M)
-
-
-@pytest.fixture(scope="module")
-def package(tmp_path_factory):
-    try:
-        needed = (*SUGGESTED, "bladderbatch", "multtest", "rmarkdown")
-        return bridge.install(tmp_path_factory.mktemp("r"), needed)
-    except datasets.UnavailableError as error:
-        pytest.skip(str(error))
-
 
 def test_the_tarball_carries_the_python_code_as_files(package):
     assert package.tarball.name == f"pyggm_{pyggm.__version__}.tar.gz"
