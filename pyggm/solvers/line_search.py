@@ -8,7 +8,7 @@ from pyggm.solvers.repair import Repair
 _SUFFICIENT_DECREASE = 0.25
 _BACKTRACK = 0.35
 _SHORTEST_STEP = 1e-9
-_ROUGH_DECREMENT = 0.05  # above this, a float32 core is accurate enough
+_ROUGH_DECREMENT = 1e-3  # above this, a float32 core is accurate enough
 _SMALLEST_ROUGH_CORE = 600
 
 

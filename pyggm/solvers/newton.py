@@ -9,6 +9,7 @@ from pyggm.solvers.preconditioner import Preconditioner
 _LOOSEST = 0.2  # relative residual of the Newton system, far from the optimum
 _TIGHTEST = 1e-3
 _MOST_PRODUCTS_FAR, _MOST_PRODUCTS_NEAR = 60, 1000
+_FEW_PRODUCTS = 4
 _SETTLED = 0.5  # a decrement below which a step hardly changes the Hessian
 
 
@@ -19,7 +20,7 @@ class TruncatedNewton:
 
     def __init__(self, likelihood: Likelihood, precondition: Preconditioner, tol: float) -> None:
         self._inner, self._precondition, self._tol = likelihood.inner, precondition, tol
-        self._decrement = np.inf
+        self._decrement, self._products = np.inf, 0
 
     @staticmethod
     def typical_work(mean_degree: float, easy: bool) -> tuple[float, float]:
@@ -29,7 +30,7 @@ class TruncatedNewton:
     def direction(self, point: Point, gradient: Floats) -> Floats:
         """About H⁻¹ times the gradient, more exactly the nearer the optimum is."""
         if self._decrement > _SETTLED:
-            self._precondition.refresh(point)
+            self._precondition.refresh(point, rough=self._products <= _FEW_PRODUCTS)
         hessian, inner = point.hessian(), self._inner
         solution, residual, search = np.zeros_like(gradient), gradient.copy(), self._precondition(gradient)
         size = opening = inner(residual, search)
@@ -51,7 +52,7 @@ class TruncatedNewton:
             if products >= _MOST_PRODUCTS_FAR and decrement > _SETTLED:
                 break
             search = preconditioned + size / previous * search
-        self._decrement = decrement
+        self._decrement, self._products = decrement, products
         return solution
 
     def observe(self, before: Point, after: Point) -> None:

@@ -15,6 +15,7 @@ from pyggm.solvers.vecchia import whitening_matrix
 _FULL_DEGREE, _FULL_SHARE = 24, 0.6
 _COSTLY_PRODUCT = 5000  # flops an entry, from which a better preconditioner repays its set-up
 _MOST_FOR_MANY_DRAWS = 100_000  # variables, past which the draws would outweigh the data
+_FEWEST_DRAWS = 64
 _PAIRS_PER_DEGREE = 16
 _DOMINANT_VARIANCE = 20
 _SIGNS_OF_BYTE = 1.0 - 2 * np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
@@ -26,7 +27,8 @@ class Preconditioner:
     def __init__(self, likelihood: Likelihood) -> None:
         self._p, self._pattern = likelihood.p, likelihood.pattern
 
-    def refresh(self, point: Point) -> None:
+    def refresh(self, point: Point, rough: bool = False) -> None:
+        """Adapt to the point. `rough` says that the Hessian has been easy, so a cheaper set-up will do."""
         self._precision = point.precision
 
     def __call__(self, gradient: Floats) -> Floats:
@@ -63,9 +65,9 @@ class RegressionPreconditioner(Preconditioner):
         self._modes: Floats | None = None
         self._pairs: ModePairs | None = None
 
-    def refresh(self, point: Point) -> None:
+    def refresh(self, point: Point, rough: bool = False) -> None:
         self._pairs, self._precision = None, point.precision
-        draws = self._draw(point)
+        draws = self._draw(point, _FEWEST_DRAWS if rough else self._draw_count)
         self._whitening = whitening_matrix(self._pattern, self._neighbors, draws)
         self._transposed = self._whitening.T
         if self._p >= 4 * MODES:
@@ -106,12 +108,14 @@ class RegressionPreconditioner(Preconditioner):
         result[: self._p] *= 2
         return result
 
-    def _draw(self, point: Point) -> Floats:
+    def _draw(self, point: Point, count: int) -> Floats:
         """Seeded draws from the model, scaled so that draws @ draws.T estimates Σ."""
-        draws = aligned_zeros((self._p, self._draw_count), point.cheap_type)
-        if self._p <= self._draw_count:
+        draws = aligned_zeros((self._p, count), point.cheap_type)
+        if self._p <= count:
             np.fill_diagonal(draws, 1)  # exact, at no more cost
         else:
-            signs = (_SIGNS_OF_BYTE / np.sqrt(self._draw_count)).astype(draws.dtype)
-            signs.take(self._random_bytes, axis=0, out=draws.reshape(self._p, -1, 8), mode="clip")
+            signs = (_SIGNS_OF_BYTE / np.sqrt(count)).astype(draws.dtype)
+            signs.take(
+                self._random_bytes[:, : count // 8], axis=0, out=draws.reshape(self._p, -1, 8), mode="clip"
+            )
         return backward(point.factor, draws)

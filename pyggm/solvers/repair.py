@@ -13,7 +13,7 @@ from pyggm.solvers.likelihood import Likelihood, Point
 from pyggm.solvers.spectrum import LowestEigenvalue
 
 _EVEN_SHARE = 0.1  # of the shift, relative to the part that follows the step's curvature
-_ACCURACY = 0.02  # of the lowest eigenvalue, relative to the floor
+_ACCURACY = 0.2  # of the lowest eigenvalue, relative to the floor
 _SCALING_SWEEPS = 10
 
 
