@@ -32,7 +32,7 @@ def maximize_likelihood(
     likelihood = Likelihood(rows, analysis, 1 / variance)
     with threads.blas_threads(1):  # Large supernodes ask for threads; idle ones would only spin.
         repair = Repair(likelihood, floor=variance / (largest_eigenvalue(rows) + settings.ridge))
-        easy = repair.seems_definite(_as_if_tree(likelihood, 1.0))
+        easy = repair.admits(_as_if_tree(likelihood, 1.0))
         mean_degree = adjacency.nnz / len(rows)
         announce_long_fit(analysis, *method.typical_work(mean_degree, easy))
         patience = _OVERDUE * method.typical_work(mean_degree, easy=False)[0] if crowded else np.inf
@@ -54,7 +54,7 @@ def maximize_likelihood(
 def _descend(
     likelihood: Likelihood, repair: Repair, settings: SolverSettings, easy: bool, patience: float
 ) -> tuple[Point, list[float]]:
-    preconditioner = choose_preconditioner(likelihood)
+    preconditioner = choose_preconditioner(likelihood, easy)
     method = METHODS[settings.solver](likelihood, preconditioner, _tolerance(settings))
     search = LineSearch(preconditioner, repair)
     point, levels = _start(likelihood, repair, method.levels, easy)

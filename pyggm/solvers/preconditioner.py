@@ -14,7 +14,6 @@ from pyggm.solvers.vecchia import whitening_matrix
 
 _FULL_DEGREE, _FULL_SHARE = 24, 0.6
 _COSTLY_PRODUCT = 5000  # flops an entry, from which a better preconditioner repays its set-up
-_MOST_FOR_MANY_DRAWS = 100_000  # variables, past which the draws would outweigh the data
 _FEWEST_DRAWS = 64
 _PAIRS_PER_DEGREE = 16
 _DOMINANT_VARIANCE = 20
@@ -38,13 +37,13 @@ class Preconditioner:
         return lambda step: point.precision - step * direction
 
 
-def choose_preconditioner(likelihood: Likelihood) -> Preconditioner:
+def choose_preconditioner(likelihood: Likelihood, easy: bool) -> Preconditioner:
     """Local regressions, unless neighbourhoods are too large for them and the factor has little fill."""
     edges = len(likelihood.ends[0])
     nearly_full = (
         2 * edges > _FULL_DEGREE * likelihood.p and edges > _FULL_SHARE * likelihood.analysis.factor_entries
     )
-    return Preconditioner(likelihood) if nearly_full else RegressionPreconditioner(likelihood)
+    return Preconditioner(likelihood) if nearly_full else RegressionPreconditioner(likelihood, easy)
 
 
 class RegressionPreconditioner(Preconditioner):
@@ -53,12 +52,14 @@ class RegressionPreconditioner(Preconditioner):
     Take C ≈ (U'U)⁻¹ + ZZ', with U from `vecchia` and Z from `modes`. With B = UZ, C⁻¹ ≈ U'(I + BB')⁻¹U.
     """
 
-    def __init__(self, likelihood: Likelihood) -> None:
+    def __init__(self, likelihood: Likelihood, easy: bool) -> None:
         super().__init__(likelihood)
         self._neighbors = rank_neighbors(likelihood)
         entries = len(self._pattern.rows)
         costly = likelihood.analysis.cost.hessian_product > _COSTLY_PRODUCT * entries
-        self._draw_count = 256 if costly and self._p <= _MOST_FOR_MANY_DRAWS else 128
+        self._draw_count = 256 if costly else 128
+        # An easy fit has no early levels to save on, and keeps its first preconditioners to the end.
+        self._rough_draw_count = self._draw_count if easy else _FEWEST_DRAWS
         self._pair_count = _PAIRS_PER_DEGREE * (2 * entries - self._p) // self._p
         shape = self._p, self._draw_count // 8
         self._random_bytes = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
@@ -67,7 +68,7 @@ class RegressionPreconditioner(Preconditioner):
 
     def refresh(self, point: Point, rough: bool = False) -> None:
         self._pairs, self._precision = None, point.precision
-        draws = self._draw(point, _FEWEST_DRAWS if rough else self._draw_count)
+        draws = self._draw(point, self._rough_draw_count if rough else self._draw_count)
         self._whitening = whitening_matrix(self._pattern, self._neighbors, draws)
         self._transposed = self._whitening.T
         if self._p >= 4 * MODES:

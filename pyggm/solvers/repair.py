@@ -14,6 +14,7 @@ from pyggm.solvers.spectrum import LowestEigenvalue
 
 _EVEN_SHARE = 0.1  # of the shift, relative to the part that follows the step's curvature
 _ACCURACY = 0.2  # of the lowest eigenvalue, relative to the floor
+_SHARE_OF_START = 0.1
 _SCALING_SWEEPS = 10
 
 
@@ -48,10 +49,16 @@ class Repair:
         """Whether the last trial fell below the floor."""
         return self._shift > 0
 
-    def seems_definite(self, matrix: Floats) -> bool:
-        """A guess that costs no factorisation. Scaling to a unit diagonal speeds it up."""
-        pattern, scale = self._likelihood.pattern, matrix[: self._likelihood.p] ** -0.5
-        return self._lowest(matrix * scale[pattern.rows] * scale[pattern.columns], self._noise, 1e-4) > -1e-3
+    def admits(self, start: Floats) -> bool:
+        """Whether a starting matrix seems positive definite. If so, the floor rises to its own scale.
+
+        No factor dominates then, so λ_max(S) is only noise, about p/n. A mode lifted no higher than its
+        reciprocal would take many steps to recover, each of which only doubles it.
+        """
+        pattern, scale = self._likelihood.pattern, start[: self._likelihood.p] ** -0.5
+        lowest = self._lowest(start * scale[pattern.rows] * scale[pattern.columns], self._noise, 1e-4)
+        self._floor = max(self._floor, _SHARE_OF_START * lowest)
+        return lowest > -1e-3
 
     def reconsider(self) -> None:
         """The last repaired step failed. If it hardly left the cone, the optimum may lie below the floor."""

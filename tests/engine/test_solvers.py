@@ -76,7 +76,7 @@ def test_the_certificate_is_the_trace_that_it_claims_to_be():
 def test_the_preconditioner_inverts_the_hessian_of_a_chain_or_a_complete_graph(graph):
     likelihood = Likelihood(factor_driven_rows(40, 80), analyze(graph, 8), 1.0)
     point = likelihood.at(np.append(np.full(40, 41.0 if graph.nnz > 100 else 2.2), -np.ones(graph.nnz // 2)))
-    precondition = choose_preconditioner(likelihood)
+    precondition = choose_preconditioner(likelihood, easy=True)
     precondition.refresh(point)
     direction = np.random.default_rng(0).normal(size=len(point.precision))
     assert_allclose(precondition(point.hessian()(direction)), direction, atol=1e-3)
