@@ -7,12 +7,15 @@ import numpy as np
 from pyggm.chordal.analysis import SMALLER_FACTOR, Analysis
 from pyggm.runtime import progress, threads
 
-_LONG_SECONDS = 15
+_LONG_SECONDS = 10
+_OVERHEAD = 1.25  # for the preconditioner and step repair
 _FEWEST_LONG_FLOPS = 2e11  # below this no machine needs that long, so its speed is not measured
 
 
 def announce_long_fit(analysis: Analysis, gradients: float, hessian_products: float) -> None:
-    flops = gradients * analysis.cost.gradient + hessian_products * analysis.cost.hessian_product
+    flops = _OVERHEAD * (
+        gradients * analysis.cost.gradient + hessian_products * analysis.cost.hessian_product
+    )
     if flops < _FEWEST_LONG_FLOPS or (seconds := flops / _flops_per_second()) < _LONG_SECONDS:
         return
     duration = f"{seconds:.0f} s" if seconds < 300 else f"{seconds / 60:.0f} min"
