@@ -1,5 +1,6 @@
 """The symbolic analysis: all that depends on a matrix's pattern and not on its values."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
@@ -76,7 +77,11 @@ class Analysis:
         return np.empty(self.tallest_panel**2)
 
 
-def analyze(matrix: sp.sparray, products_per_gradient: float = 0) -> Analysis:
+def analyze(
+    matrix: sp.sparray,
+    products_per_gradient: float = 0,
+    ordering: Callable[[sp.csr_array], Ints] = fill_reducing_order,
+) -> Analysis:
     """Analyse the stored entries of a symmetric matrix. The pattern lists the whole diagonal, then the edges.
 
     The more derivatives will be taken of each selected inverse, the larger the core that pays.
@@ -88,7 +93,7 @@ def analyze(matrix: sp.sparray, products_per_gradient: float = 0) -> Analysis:
     edges = tuple(end[ends[0] > ends[1]] for end in ends)
 
     tree, core_size, cost = split_off_core(
-        elimination_tree(graph, fill_reducing_order(graph)), edges, products_per_gradient
+        elimination_tree(graph, ordering(graph)), edges, products_per_gradient
     )
     _require_memory(tree, core_size)
 

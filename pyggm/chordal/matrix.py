@@ -6,6 +6,7 @@ import scipy.sparse as sp
 from pyggm.chordal.analysis import analyze
 from pyggm.chordal.factor import Cholesky, factorize
 from pyggm.chordal.inverse import selected_inverse
+from pyggm.chordal.ordering import portable_order
 from pyggm.chordal.substitution import backward, forward
 from pyggm.chordal.tree import places
 from pyggm.runtime.arrays import Floats
@@ -39,7 +40,7 @@ class Factor:
 
 def cholesky(matrix: sp.sparray) -> Factor:
     matrix = sp.csr_array(matrix)
-    analysis = analyze(matrix)
+    analysis = analyze(matrix, ordering=portable_order)  # Seeded draws depend on the order.
     order, pattern = analysis.order, analysis.pattern
     factor = factorize(analysis, matrix[order[pattern.rows], order[pattern.columns]])
     if factor is None:

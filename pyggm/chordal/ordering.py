@@ -14,8 +14,13 @@ def fill_reducing_order(graph: sp.csr_array) -> Ints:
     try:
         from sksparse.amd import amd
     except ImportError:
-        return minimum_degree(graph) if graph.shape[0] <= _MOST_FOR_SUPERLU else nested_dissection(graph)
+        return portable_order(graph)
     return amd(graph.T).astype(np.int64)
+
+
+def portable_order(graph: sp.csr_array) -> Ints:
+    """The same whichever optional libraries are installed."""
+    return minimum_degree(graph) if graph.shape[0] <= _MOST_FOR_SUPERLU else nested_dissection(graph)
 
 
 def minimum_degree(graph: sp.csr_array) -> Ints:

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 import scipy.sparse as sp
@@ -115,3 +117,10 @@ def test_a_factor_beyond_memory_is_refused_with_its_size(monkeypatch):
     monkeypatch.setattr("psutil.virtual_memory", lambda: type("Memory", (), {"available": 10**8}))
     with pytest.raises(TooLargeError, match=r"needs about \d.*GB.*max_neighbors"):
         analyze(random_graph(10_000, 10))
+
+
+def test_draws_do_not_depend_on_whether_suitesparse_is_installed(monkeypatch):
+    matrix, normals = precision_on(random_graph(300, 4)), np.random.default_rng(0).normal(size=(300, 2))
+    draws = cholesky(matrix).correlate(normals)
+    monkeypatch.setitem(sys.modules, "sksparse.amd", None)
+    assert_allclose(cholesky(matrix).correlate(normals), draws, atol=1e-12)
