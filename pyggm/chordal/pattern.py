@@ -41,6 +41,10 @@ class Pattern:
         rows = self.both_triangles
         return sp.csr_array((entries[rows.entries], rows.columns, rows.start), shape=(self.size, self.size))
 
+    def scaled(self, entries: Floats, scale: Floats) -> Floats:
+        """DAD, with D = diag(scale)."""
+        return entries * scale[self.rows] * scale[self.columns]
+
     def sandwich(self, outer: Floats, inner: Floats) -> Floats:
         """ABA on the pattern, where A and B are on it too. It costs the sum of the squared degrees."""
         rows, result = self.both_triangles, np.empty_like(inner)

@@ -36,13 +36,13 @@ class Repair:
         # K + δ·diag(shape) ⪰ floor·I first holds at δ = −λ_min of K − floor·I, between two shape^-½.
         scale, lowered = shape**-0.5, trial.copy()
         lowered[:p] -= self._floor
-        scaled = lowered * scale[pattern.rows] * scale[pattern.columns]
+        scaled = pattern.scaled(lowered, scale)
         self._shift = max(0.0, -self._lowest(scaled, guess / scale, _ACCURACY * self._floor))
         lifted = np.append(trial[:p] + self._shift * shape, trial[p:])
 
         rows, scale = pattern.both_triangles, np.ones(p)
         _best_scaling(rows.start, rows.columns, (lifted * target)[rows.entries], lifted[:p], scale)
-        return lifted * scale[pattern.rows] * scale[pattern.columns]
+        return pattern.scaled(lifted, scale)
 
     @property
     def was_needed(self) -> bool:
@@ -56,7 +56,7 @@ class Repair:
         reciprocal would take many steps to recover, each of which only doubles it.
         """
         pattern, scale = self._likelihood.pattern, start[: self._likelihood.p] ** -0.5
-        lowest = self._lowest(start * scale[pattern.rows] * scale[pattern.columns], self._noise, 1e-4)
+        lowest = self._lowest(pattern.scaled(start, scale), self._noise, 1e-4)
         self._floor = max(self._floor, _SHARE_OF_START * lowest)
         return lowest > -1e-3
 
