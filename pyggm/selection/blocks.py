@@ -47,9 +47,8 @@ def neighborhoods(problem: Problem, driver: engines.Driver | None, variables: In
 
 def run_here(problem: Problem, engine: str) -> Generator[Neighborhoods, None, None]:
     task = partial(neighborhoods, problem, engines.driver_of(engine))
-    on_this_thread = engine == "lars" and engines.is_hosted()
     try:
-        yield from (map if on_this_thread else threads.imap)(task, split(problem, threads.count()))
+        yield from threads.imap(task, split(problem, threads.count()))
     except (KeyboardInterrupt, GeneratorExit):
         if engine == "lars":
             r_workers.dismiss()

@@ -1,6 +1,5 @@
 """Which engine runs, and where lars finds its R: in worker processes, or in a session that hosts Python."""
 
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -17,19 +16,15 @@ _hosts: list[Driver | None] = []
 
 @contextmanager
 def hosted_by_r(driver: Driver | None) -> Iterator[None]:
-    """Within the block, run lars by calling `driver`, on the main thread only, and start no workers.
+    """Within the block, run lars by calling `driver`, from any thread, and start no workers.
 
-    `driver` is what DRIVER_FILE evaluates to in the host R session, or None if that R has no lars.
+    `driver` has the host R session run DRIVER_FILE, or is None if that R has no lars.
     """
     _hosts.append(driver)
     try:
         yield
     finally:
         _hosts.pop()
-
-
-def is_hosted() -> bool:
-    return bool(_hosts)
 
 
 def driver_of(engine: str) -> Driver | None:
@@ -39,12 +34,11 @@ def driver_of(engine: str) -> Driver | None:
 
 
 def why_no_lars() -> str | None:
-    """What keeps this thread from running lars, with the remedy; None if nothing does."""
+    """What keeps lars from running, with the remedy; None if nothing does."""
     if _hosts and _hosts[-1] is None:
         return 'the R package lars is not installed. Install it with: install.packages("lars")'
     if _hosts:
-        on_main_thread = threading.current_thread() is threading.main_thread()
-        return None if on_main_thread else "an R session can run it only on the main thread. Pass n_jobs=1"
+        return None
     if cause := (r_workers.why_unavailable() if find_spec("rpy2") else "rpy2 is not installed"):
         return (
             f"it could not be started ({cause}). Install R, lars and rpy2 with: "

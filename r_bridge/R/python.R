@@ -64,33 +64,38 @@ stopSetup <- function(cause) {
 # The file that Python's own R workers run, evaluated in this session.
 larsDriver <- function() {
   if (is.null(session$lars) && requireNamespace("lars", quietly = TRUE)) {
-    driver <- source(bridge()$LARS_DRIVER, local = new.env(parent = baseenv()))$value
-    session$lars <- function(...) array(driver(...))
+    session$lars <- source(bridge()$LARS_DRIVER, local = new.env(parent = baseenv()))$value
   }
   session$lars
 }
 
-# Messages from within Python. A handler such as tryCatch(message =) would jump out across Python's frames and
-# corrupt the interpreter. So the jump is cancelled, and the message sent again once Python has returned.
-newConsole <- function() {
-  held <- NULL
-  show <- function(text) {
-    if (is.null(held)) {
-      held <<- text
-      on.exit(return(NULL))
-      suspendInterrupts(message(text, appendLF = FALSE))
-      held <<- NULL
+# Python works on a thread of its own, and is never handed an R function: see pyggm/interop/r_session.py.
+serve <- function(name, arguments) {
+  force(arguments)
+  lars <- larsDriver()
+  python <- bridge()
+  # reticulate drops an interrupt that comes while it wraps a Python object, so all wrapping is done here.
+  suspendInterrupts({
+    call <- python$Call(name, arguments)
+    close <- call$close
+    on.exit(suspendInterrupts(close()))
+    nextRequest <- call$next_request
+    answer <- call$answer
+    call$start(!is.null(lars), interactive() || isatty(stderr()))
+  })
+  repeat {
+    request <- nextRequest()
+    if (!is.null(request$outcome)) {
+      return(request$outcome)
     }
+    if (!is.null(request$message)) message(request$message, appendLF = FALSE)
+    if (!is.null(request$lars)) answer(array(do.call(lars, request$lars)))
   }
-  list(show = show, finish = function() if (!is.null(held)) message(held, appendLF = FALSE))
 }
 
 # Runs a function of pyggm/interop/r_functions.py. Its warnings and errors are signalled from R.
 callPython <- function(name, arguments) {
-  force(arguments)
-  console <- newConsole()
-  outcome <- bridge()$call(name, arguments, larsDriver(), console$show, interactive() || isatty(stderr()))
-  console$finish()
+  outcome <- serve(name, arguments)
   for (text in outcome$warnings) warn(text)
   error <- outcome$error
   if (is.null(error)) {

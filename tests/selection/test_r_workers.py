@@ -4,7 +4,6 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -154,18 +153,16 @@ def test_without_lars_auto_is_native_and_asking_says_how_to_install(
     assert not workers()
 
 
-def test_a_host_session_is_called_on_the_main_thread_only(lars):
-    callers, real = set(), r_workers.crew()
+def test_a_host_session_runs_every_path(lars):
+    asked, real = [], r_workers.crew()
 
-    def host(*arguments):
-        callers.add(threading.current_thread())
-        return real(*arguments).tolist()
+    def host(values, sizes, steps, kind):
+        asked.append(len(sizes))
+        return real(values, sizes, steps, kind).tolist()
 
     with hosted_by_r(host), threads.limit(2):
         assert_array_equal(graph(DATA, engine="lars"), graph(DATA))
-        in_tasks = threads.imap(lambda _: selected(DATA, engine="auto").engine, range(2))
-        assert list(in_tasks) == ["native", "native"]
-    assert callers == {threading.main_thread()}
+    assert sum(asked) == len(graph(DATA))
 
 
 def test_a_host_session_without_lars_starts_no_worker(fresh_start):

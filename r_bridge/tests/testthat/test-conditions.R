@@ -1,3 +1,7 @@
+pythonFrames <- function() {
+  reticulate::py_eval("len(__import__('traceback').extract_stack())") - 1L
+}
+
 test_that("errors are R conditions, in R's terms", {
   error <- expect_refused(fitGGM(x, patience = 0), "or NULL")
   expect_no_match(conditionMessage(error), "Traceback|py_last_error|pyggm\\.errors")
@@ -27,8 +31,39 @@ test_that("progress is shown by messages, which may be caught", {
   expect_silent(fitGGM(x, progress = FALSE))
   expect_silent(suppressMessages(fitGGM(x, progress = TRUE)))
   expect_s3_class(tryCatch(fitGGM(x, progress = TRUE), message = identity), "message")
-  expect_identical(reticulate::py_eval("len(__import__('traceback').extract_stack())"), 1L)
+  expect_identical(pythonFrames(), 0L)
   expect_same_fit(fitGGM(x), fit)
+})
+
+test_that("R code never runs above Python's frames, where a jump out of it would corrupt Python", {
+  frames <- list()
+  count <- function(place) frames[[place]] <<- c(frames[[place]], pythonFrames())
+  lars <- larsDriver()
+  withr::defer(session$lars <- lars)
+  session$lars <- function(...) {
+    count("lars")
+    lars(...)
+  }
+  suppressMessages(withCallingHandlers(
+    model <- fitGGM(x, engine = "lars", progress = TRUE),
+    message = function(message) count("message")
+  ))
+  expect_same_fit(model, fit)
+  expect_mapequal(lapply(frames, max), list(lars = 0L, message = 0L))
+
+  session$lars <- function(...) stop("lars failed")
+  expect_error(fitGGM(x, engine = "lars"), "lars failed")
+  expect_same_fit(fitGGM(x, engine = "native"), fit)
+})
+
+test_that("a call from a handler stops the one that it interrupts", {
+  inner <- NULL
+  again <- function(message) {
+    inner <<- fitGGM(x)
+    invokeRestart("muffleMessage")
+  }
+  expect_error(withCallingHandlers(fitGGM(x, progress = TRUE), message = again), "called pyggm again")
+  expect_same_fit(inner, fit)
 })
 
 test_that("an interrupt stops the work, and the session goes on", {
@@ -45,6 +80,7 @@ test_that("an interrupt stops the work, and the session goes on", {
       interrupt = function(condition) "interrupted"
     )
     expect_identical(outcome, "interrupted")
+    expect_identical(pythonFrames(), 0L)
     expect_same_fit(fitGGM(x), fit)
   }
 })
