@@ -18,7 +18,7 @@ _TINY = 1e-14
 _TIE = 1e-9  # Statistics this close are the same but for rounding.
 _PROMISING = 0.2  # Only variables with a nominal q-value below this are challenged by rivals.
 _MOST_RIVALS = 4
-_MARGIN = 4.0  # The contrast must beat a rival by this much deviance.
+_MARGIN = 4.0  # The contrast must beat a rival by at least this much deviance.
 
 
 class Shifts(NamedTuple):
@@ -79,30 +79,32 @@ class ShiftTest:
         weakest, first_rivals = deviances.copy(), np.full(len(deviances), -1)
         live = np.flatnonzero((q_values(chdtrc(1, deviances)) <= _PROMISING) & (len(rivals) > 0))
         least = deviances[live].min(initial=np.inf)
+        margin = None
         for _ in range(_MOST_RIVALS):
             live = live[(weakest[live] >= least) & (self._left(others)[live] > 2)]
-            winners = self._matching_rivals(others, live, rivals)
-            live, winners = live[winners >= 0], winners[winners >= 0]
+            winners, leads = self._best_rivals(others, live, rivals)
+            margin = margin or _margin(leads)
+            live, winners = live[leads < margin], winners[leads < margin]
             first_rivals[live] = np.where(first_rivals[live] < 0, winners, first_rivals[live])
             others = others + sparse.csr_array((np.ones(len(live), bool), (live, winners)), others.shape)
             current = _deviance(self._correlations(others, live) ** 2, self._left(others)[live])
             weakest[live] = np.minimum(weakest[live], current)
         return weakest, first_rivals
 
-    def _matching_rivals(self, others: sparse.csr_array, variables: Ints, rivals: Ints) -> Ints:
-        """Each variable's best rival, or -1 if the contrast is clearly better."""
-        winners, candidates = np.full(len(self.rows), -1), self.rows[rivals]
+    def _best_rivals(self, others: sparse.csr_array, variables: Ints, rivals: Ints) -> tuple[Ints, Floats]:
+        """Each variable's best rival, and the deviance by which the contrast leads it."""
+        winners, leads, candidates = np.full(len(self.rows), -1), np.zeros(len(self.rows)), self.rows[rivals]
 
         def compare(stars: Stars) -> None:
             frames = self._regress(others, stars)
             ours, theirs = (_squared_partials(frames, some) for some in (self.observed[None], candidates))
             theirs[stars.centres[:, None] == rivals] = 0
             left = self.freedom - frames.shape[1]
-            matched = _deviance(theirs.max(axis=1), left) > _deviance(ours[:, 0], left) - _MARGIN
-            winners[stars.centres[matched]] = rivals[theirs.argmax(axis=1)[matched]]
+            winners[stars.centres] = rivals[theirs.argmax(axis=1)]
+            leads[stars.centres] = _deviance(ours[:, 0], left) - _deviance(theirs.max(axis=1), left)
 
         list(threads.imap(compare, stars_of(others, variables, _WORKSPACE // max(candidates.shape))))
-        return winners[variables]
+        return winners[variables], leads[variables]
 
     def _pooled_p_values(self, others: sparse.csr_array, deviances: Floats) -> Floats:
         """The share of all variables' statistics, permuted and observed, that are as large as each."""
@@ -122,6 +124,18 @@ class ShiftTest:
         null = _deviance(_squared_partials(frames, self.permuted), self.freedom - frames.shape[1]).ravel()
         null.sort()
         return len(null) - np.searchsorted(null, thresholds)
+
+
+def _margin(leads: Floats) -> float:
+    """The lead that the contrast needs. It grows with the number of shifts that are seen to be passed on.
+
+    For each variable that a rival explains better, about exp(−m/4)/20 others lead by m or more by chance, as
+    measured on planted graphs. The margin is the least at which those are a twentieth of all that lead.
+    """
+    beaten, margin = max(np.count_nonzero(leads < 0), 1), _MARGIN
+    while (needed := 4 * np.log(beaten / max(np.count_nonzero(leads >= margin), 1))) > margin:
+        margin = needed
+    return margin
 
 
 def _squared_partials(frames: Floats, vectors: Floats) -> Floats:

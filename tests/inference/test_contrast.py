@@ -129,6 +129,18 @@ def test_connection_points_to_the_source_of_a_shift(n, size):
     assert np.mean(errors["expression"], axis=0)[0] > 0.5
 
 
+def test_a_shift_that_runs_through_whole_modules_is_not_blamed_on_the_wrong_genes():
+    false, moved = 0, []
+    for seed in range(6):
+        data, truth = pyggm.simulate(1000, 60, "factor", seed)
+        data, design, b = planted.with_shift(data, truth, 10, 3, np.random.default_rng(seed))
+        table = run(data, design, tol=1e-2).table
+        moved.append((table["expression_q_value"] <= 0.05).mean())
+        false += np.count_nonzero(b[table["connection_q_value"] <= 0.05] == 0)
+    assert np.mean(moved) > 0.5
+    assert false <= 1
+
+
 def test_a_neighbour_that_the_graph_lacks_is_named_as_the_rival():
     data = pd.DataFrame(np.random.default_rng(0).standard_normal((60, 30))).add_prefix("g")
     treated = np.arange(60) % 2
