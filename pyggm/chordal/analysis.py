@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import psutil
 import scipy.sparse as sp
 
 from pyggm.chordal.layout import Layout, build_layout
@@ -16,7 +15,7 @@ from pyggm.chordal.partition import Cost, split_off_core, supernodes
 from pyggm.chordal.pattern import Pattern
 from pyggm.chordal.tree import Tree, elimination_tree, places
 from pyggm.errors import TooLargeError
-from pyggm.runtime import threads
+from pyggm.runtime import memory, threads
 from pyggm.runtime.arrays import Floats, Ints
 
 SMALLER_FACTOR = 'a sparser graph (a larger gamma, a smaller max_neighbors, or rule="and") or fewer variables'
@@ -114,8 +113,7 @@ def analyze(
 def _require_memory(tree: Tree, core_size: int) -> None:
     outer_entries = int(tree.counts[: len(tree.order) - core_size].sum())
     needed = _BYTES_PER_ENTRY * outer_entries + _BYTES_PER_CORE_CELL * core_size**2
-    available = psutil.virtual_memory().available
-    if needed > available:
+    if (available := memory.free_if_short_of(needed)) is not None:
         raise TooLargeError(
             f"This graph needs about {needed / 1e9:,.1f} GB of memory, and {available / 1e9:,.1f} GB is "
             f"free: its Cholesky factor has {int(tree.counts.sum()):,} entries, with a dense block of "

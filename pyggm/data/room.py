@@ -1,13 +1,12 @@
 """Refusing a dense array before the system runs out of memory for it."""
 
-import psutil
-
 from pyggm.errors import TooLargeError
+from pyggm.runtime import memory
 
 
 def check_room(numbers: int, purpose: str, remedy: str) -> None:
     needed = 8 * numbers
-    if needed > 1e8 and needed > (free := psutil.virtual_memory().available):
+    if (free := memory.free_if_short_of(needed)) is not None:
         raise TooLargeError(
             f"{purpose} needs {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB are free. {remedy}"
         )

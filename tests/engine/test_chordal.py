@@ -119,6 +119,33 @@ def test_a_factor_beyond_memory_is_refused_with_its_size(monkeypatch):
         analyze(random_graph(10_000, 10))
 
 
+@pytest.mark.parametrize(
+    ("membership", "folder", "limit", "unlimited", "held"),
+    [
+        ("0::/job/step", "", "memory.max", "max", "anon"),
+        ("5:cpu:/\n4:memory:/job/step", "memory", "memory.limit_in_bytes", str(2**63 - 4096), "total_rss"),
+    ],
+)
+def test_a_batch_jobs_own_memory_limit_counts(
+    monkeypatch, tmp_path, membership, folder, limit, unlimited, held
+):
+    job = tmp_path / "sys/fs/cgroup" / folder / "job"
+    files = {
+        tmp_path / "proc/self/cgroup": membership,
+        job / limit: unlimited,
+        job / "step" / limit: unlimited,
+    }
+    files |= {group / "memory.stat": f"file 7\n{held} 200000000" for group in (job, job / "step")}
+    for path, text in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"{text}\n")
+    monkeypatch.setattr("pyggm.runtime.memory._ROOT", tmp_path)
+    assert analyze(random_graph(10_000, 10)).core_size > 2000
+    (job / limit).write_text("300000000\n")
+    with pytest.raises(TooLargeError, match=r"0\.1 GB is free"):
+        analyze(random_graph(10_000, 10))
+
+
 def test_draws_do_not_depend_on_whether_suitesparse_is_installed(monkeypatch):
     matrix, normals = precision_on(random_graph(300, 4)), np.random.default_rng(0).normal(size=(300, 2))
     draws = cholesky(matrix).correlate(normals)
