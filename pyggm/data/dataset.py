@@ -98,7 +98,8 @@ def prepare_again(data: Any, design: Any, recipe: Recipe, annotation: pd.DataFra
     table, positions, _ = recipe.match(data, np.arange(len(recipe.inputs)))
     if not table.names.equals(recipe.inputs):
         table = replace(table, values=table.values[positions], names=recipe.inputs)
-    given = recipe.design if design is None else as_design(design, table, recipe.design.terms)
+    remembered = design is None and not recipe.design.is_withheld
+    given = recipe.design if remembered else as_design(design, table, recipe.design.terms)
     if len(given.matrix) == table.n_samples:
         dataset = _prepare(table, given, recipe.settings, replace(recipe.transform, reference=None), None)
         if dataset.recipe.agrees_with(recipe, dataset.kept):

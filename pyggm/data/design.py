@@ -72,6 +72,14 @@ class Design:
             return self
         return Design((*self.terms, DEPTH), np.column_stack([self.matrix, np.log(library_sizes)]))
 
+    def withheld(self) -> "Design":
+        """The terms and the number of samples, with nothing about any one sample."""
+        return Design(self.terms, np.empty((len(self.matrix), 0)))
+
+    @property
+    def is_withheld(self) -> bool:
+        return self.matrix.shape[1] < len(self.columns)
+
     def of_samples(self, samples: Ints) -> "Design":
         return Design(self.terms, self.matrix[samples])
 

@@ -132,8 +132,8 @@ def _margin(leads: Floats) -> float:
     For each variable that a rival explains better, about exp(−m/4)/20 others lead by m or more by chance, as
     measured on planted graphs. The margin is the least at which those are a twentieth of all that lead.
     """
-    beaten, margin = max(np.count_nonzero(leads < 0), 1), _MARGIN
-    while (needed := 4 * np.log(beaten / max(np.count_nonzero(leads >= margin), 1))) > margin:
+    beaten, margin = max(int(np.sum(leads < 0)), 1), _MARGIN
+    while (needed := 4 * np.log(beaten / max(int(np.sum(leads >= margin)), 1))) > margin:
         margin = needed
     return margin
 

@@ -37,7 +37,7 @@ def edge_significance(
 
     Args:
         data: the samples that the model was fitted to. A model from `fit_covariance` has none.
-        design: needed only if the samples are now in another order.
+        design: needed only if the samples are now in another order, or the model was loaded from a file.
         selected: whether the edges were chosen by looking at these data. By default those that pyggm
             selected were, and those given or required were not. Pass True for another program's selection
             from these data, and False for pyggm's selection from other samples.

@@ -2,7 +2,7 @@
 
 import io
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -156,9 +156,10 @@ class GraphicalModel(summary.Summarized):
         return pd.DataFrame(values.T, columns=self.names, copy=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the whole model to one file, which `pyggm.load` reads."""
+        """Write the model to one file, which `pyggm.load` reads. The samples' covariates stay out of it."""
+        shared = replace(self, recipe=replace(self.recipe, design=self.recipe.design.withheld()))
         with archive.replacing(path) as file:
-            archive.write(storage.encode_model(**self._fields()), file)
+            archive.write(storage.encode_model(**shared._fields()), file)
 
     def _fields(self) -> dict[str, Any]:
         return {field: getattr(self, field) for field in self.__dataclass_fields__}
@@ -198,7 +199,7 @@ def load(path: str | os.PathLike[str]) -> GraphicalModel:
 
 
 def to_bytes(result: GraphicalModel | Graph) -> bytes:
-    """The contents of a saved file, for a model or for a graph alone."""
+    """A model as it is in memory, covariates included, or a graph alone, in the format of a saved file."""
     file = io.BytesIO()
     if isinstance(result, Graph):
         archive.write({"graph": storage.encode_graph(result)}, file)

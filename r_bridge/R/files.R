@@ -1,7 +1,7 @@
 #' Save a model, or write it for other programs
 #'
 #' `saveGGM()` writes the file that Python's `pyggm.load` and the command line read, and `loadGGM()` reads
-#' theirs. Within R, `saveRDS()` works too, and also keeps the design's formula.
+#' theirs. Within R, `saveRDS()` works too, and also keeps the design's formula and each sample's covariates.
 #' `writeGraphML()` writes the network for Cytoscape or Gephi, and `writeReport()` one self-contained web page.
 #'
 #' @param x A result of [fitGGM()]; for `writeGraphML()`, also of [selectGraph()].

@@ -5,7 +5,8 @@
 #'
 #' @param fit A result of [fitGGM()].
 #' @param x The data, in any form that [fitGGM()] takes. For `edgeSignificance()`, those of the fit.
-#' @param design As for [fitGGM()]. `edgeSignificance()` needs it only if the samples are in another order.
+#' @param design As for [fitGGM()]. `edgeSignificance()` needs it only if the samples are in another order,
+#'   or the model is from [loadGGM()] and `x` has no sample data.
 #' @param ... For `edgeSignificance()`, `n_jobs` and `selected`: whether the graph was chosen by looking at these
 #'   data, where pyggm cannot know. For `edgeStability()`, the number of `subsamples`, the `fraction` of the
 #'   samples in each, a `seed` in place of one drawn from R's generator, and the options of [selectGraph()].

@@ -14,7 +14,8 @@ edgeStability(x, design = NULL, ..., assay = NULL, variables = NULL)
 
 \item{x}{The data, in any form that \code{\link[=fitGGM]{fitGGM()}} takes. For \code{edgeSignificance()}, those of the fit.}
 
-\item{design}{As for \code{\link[=fitGGM]{fitGGM()}}. \code{edgeSignificance()} needs it only if the samples are in another order.}
+\item{design}{As for \code{\link[=fitGGM]{fitGGM()}}. \code{edgeSignificance()} needs it only if the samples are in another order,
+or the model is from \code{\link[=loadGGM]{loadGGM()}} and \code{x} has no sample data.}
 
 \item{...}{For \code{edgeSignificance()}, \code{n_jobs} and \code{selected}: whether the graph was chosen by looking at these
 data, where pyggm cannot know. For \code{edgeStability()}, the number of \code{subsamples}, the \code{fraction} of the

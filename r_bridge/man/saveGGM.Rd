@@ -31,7 +31,7 @@ writeReport(x, path, edges = NULL, test = NULL, title = NULL)
 }
 \description{
 \code{saveGGM()} writes the file that Python's \code{pyggm.load} and the command line read, and \code{loadGGM()} reads
-theirs. Within R, \code{saveRDS()} works too, and also keeps the design's formula.
+theirs. Within R, \code{saveRDS()} works too, and also keeps the design's formula and each sample's covariates.
 \code{writeGraphML()} writes the network for Cytoscape or Gephi, and \code{writeReport()} one self-contained web page.
 }
 \examples{

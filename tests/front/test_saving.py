@@ -52,7 +52,23 @@ def test_round_trip(fit, data, sheet, tmp_path, options):
     model.save(tmp_path / "model")
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
     assert_identical(pyggm.load(str(tmp_path / "model")), model, data, sheet)
-    assert (tmp_path / "model").read_bytes() == to_bytes(model) == to_bytes(from_bytes(to_bytes(model)))
+    assert (tmp_path / "model").read_bytes() == to_bytes(pyggm.load(tmp_path / "model"))
+    assert to_bytes(model) == to_bytes(from_bytes(to_bytes(model)))
+
+
+def test_a_saved_model_holds_no_samples_covariates(fit, data, tmp_path):
+    ages = pd.DataFrame({"age": np.random.default_rng(0).uniform(20, 80, len(data))})
+    model = fit(data, design=ages)
+    model.save(tmp_path / "model")
+    with zipfile.ZipFile(tmp_path / "model") as container:
+        contents = b"".join(map(container.read, container.namelist()))
+    assert not [age for age in ages["age"].to_numpy() if age.tobytes() in contents]
+    loaded = pyggm.load(tmp_path / "model")
+    pd.testing.assert_frame_equal(
+        pyggm.edge_significance(loaded, data, ages), pyggm.edge_significance(model, data)
+    )
+    with pytest.raises(pyggm.InputError, match=r"fitted with a design \('age'\)"):
+        pyggm.edge_significance(loaded, data)
 
 
 def test_round_trip_without_names_or_samples(data):

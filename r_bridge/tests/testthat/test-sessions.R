@@ -34,6 +34,16 @@ test_that("Python's own interface works on an R matrix, and models pass between 
   expect_equal(reticulate::py_to_r(pyggm$load(saveGGM(fit, path))$score(t(x))), mean(scoreSamples(fit, x)))
 })
 
+test_that("a saved file has no covariates, which come again from the sample data", {
+  skip_if_not_installed("SummarizedExperiment")
+  experiment <- SummarizedExperiment::SummarizedExperiment(list(values = x), colData = sheet)
+  model <- fitGGM(experiment, design = ~ batch + age)
+  loaded <- loadGGM(saveGGM(model, withr::local_tempfile()))
+  expect_refused(edgeSignificance(loaded, x), "fitted with a design")
+  expect_equal(edgeSignificance(loaded, experiment), edgeSignificance(model, x))
+  expect_equal(edgeSignificance(loaded, x, sheet), edgeSignificance(model, x))
+})
+
 test_that("the libraries are declared to reticulate, and pyggm is not among them", {
   packages <- reticulate::py_require()$packages
   expect_match(packages, "^numba", all = FALSE)
