@@ -108,6 +108,22 @@ def test_10x_keeps_genes_and_their_zeros(saved, monkeypatch, large):
     assert data.attrs["annotation"] == {"gene_id": {"NA": "E1", "MYC": "E2"}}
 
 
+@pytest.mark.parametrize("separator", [",", ";", "\t"])
+def test_10x_features_that_were_saved_again(saved, separator):
+    rows = ["E1|NA|gene expression", 'E2|"MYC"|Gene\xa0Expression', "", "C|CD3|Antibody Capture"]
+    folder = save_10x(saved, "\r\n".join(rows).replace("|", separator))
+    with pytest.warns(PyggmWarning, match=r"leaving out 'Antibody Capture'\."):
+        data = read(folder)
+    assert list(data.columns) == ["NA", "MYC"]
+    np.testing.assert_array_equal(data, COUNTS[:2].T)
+
+
+def test_10x_features_with_row_numbers_are_refused(saved):
+    folder = save_10x(saved, "".join(f"{i}\tE{i}\tG{i}\tGene Expression\n" for i in range(3)))
+    with pytest.raises(InputError, match="the ID, the symbol and the type"):
+        read(folder)
+
+
 def test_older_10x_files_with_geo_prefixes(saved):
     folder = save_10x(saved, "E1\tA\nE2\tB\nE3\tC\n", "genes.tsv", "GSM1_")
     assert read(folder).loc["AAAG-1"].to_dict() == {"A": 2, "B": 0, "C": 80}

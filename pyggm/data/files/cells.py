@@ -4,11 +4,11 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pyggm.data.files.delimited import open_text
+from pyggm.data.files import headings
+from pyggm.data.files.delimited import Delimited
 from pyggm.data.files.reporting import FilePath, reading, report, unreadable
 from pyggm.data.files.result import labelled
 from pyggm.data.files.values import as_text
@@ -65,11 +65,7 @@ def read_10x(path: Path) -> pd.DataFrame:
             f"the matrix is {counts.shape[0]:,} × {counts.shape[1]:,}, but there are {len(features):,} "
             f"features and {len(barcodes):,} barcodes. The files must come from one run, and have no header."
         )
-    # Antibody and guide counts have depths of their own, and would distort the genes' library sizes.
-    kinds = [row[2] if len(row) > 2 else "" for row in features]
-    if "Gene Expression" in kinds and (others := sorted(set(kinds) - {"Gene Expression"})):
-        report(f"Read the Gene Expression features only, leaving out {listing(others)}.")
-        genes = np.flatnonzero(np.array(kinds) == "Gene Expression")
+    if len(genes := _genes_among(features)) < len(features):
         counts, features = counts[genes], [features[i] for i in genes]
     return labelled(
         counts.T,
@@ -78,6 +74,19 @@ def read_10x(path: Path) -> pd.DataFrame:
         {"gene_id": [row[0] for row in features]},
         counts="umi",
     )
+
+
+def _genes_among(features: list[list[str]]) -> list[int]:
+    """Antibody and guide counts have depths of their own, and would distort the genes' library sizes."""
+    kinds = [row[2] if len(row) > 2 else "" for row in features]
+    are_genes = {kind: headings.plain(kind) == "geneexpression" for kind in set(kinds)}
+    if not any(are_genes.values()):
+        if any("geneexpression" in map(headings.plain, row) for row in features[:1] + features[-1:]):
+            raise InputError("the features' columns must be the ID, the symbol and the type, in that order.")
+        return list(range(len(features)))
+    if others := sorted(kind for kind, is_gene in are_genes.items() if not is_gene):
+        report(f"Read the Gene Expression features only, leaving out {listing(others)}.")
+    return [i for i, kind in enumerate(kinds) if are_genes[kind]]
 
 
 def _matrix_file(folder: Path) -> Path:
@@ -100,8 +109,7 @@ def _companion(matrix: Path, *kinds: str) -> list[list[str]]:
     prefix = matrix.name.rpartition("matrix.mtx")[0]
     for name in (f"{prefix}{kind}.tsv{ending}" for kind in kinds for ending in ("", ".gz")):
         if matrix.with_name(name).exists():
-            with open_text(matrix.with_name(name)) as file:
-                return [[cell.strip(' "\n') for cell in line.split("\t")] for line in file if line.strip()]
+            return [row for row in Delimited(matrix.with_name(name)).rows() if any(row)]
     raise InputError(
         f"{prefix}{kinds[0]}.tsv is not beside {matrix.name}. Put all three 10x files in one folder."
     )

@@ -29,7 +29,7 @@ _FRACTION = re.compile(r"[-+]?\d*([.,])\d+(?:[eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
-def open_text(path: Path) -> TextIO:
+def _open_text(path: Path) -> TextIO:
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     return opener(path, "rt", encoding="utf-8-sig")
 
@@ -39,7 +39,7 @@ class Delimited:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        with open_text(path) as file:
+        with _open_text(path) as file:
             lines = list(_first_lines(file))
             self._lines = None if file.readline() else lines
         sample = _within_budget(lines)
@@ -52,7 +52,7 @@ class Delimited:
         self.head = as_rows(csv.reader(sample, **self._dialect))
 
     def _records(self) -> Iterator[list[str]]:
-        with open_text(self.path) as file:
+        with _open_text(self.path) as file:
             yield from csv.reader(self._lines or file, **self._dialect)
 
     def rows(self) -> list[list[str]]:
@@ -79,7 +79,7 @@ class Delimited:
 
     def _parse(self, header: Header, keep_text: KeepText, decimal: str) -> pd.DataFrame:
         width = max([len(header.names), *map(len, self.head[header.row + 1 :])])
-        with open_text(self.path) as file, warnings.catch_warnings():
+        with _open_text(self.path) as file, warnings.catch_warnings():
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)
             deque(islice(csv.reader(file, **self._dialect), header.row + 1), maxlen=0)
             try:
