@@ -1,7 +1,8 @@
 """ΣVΣ on a sparse pattern, for a dense Σ and a V on that pattern: O(nnz·m) rather than O(m³).
 
 Σ is cut into strips of columns, each one `Lanes` wide, so that a strip stays in cache while the whole
-pattern passes over it. The first pass forms ΣV, in strips too; the second takes its inner products with Σ.
+pattern passes over it. A strip is first read in order, which is faster than the pattern's order would fetch
+it. The first pass forms ΣV, in strips too; the second takes its inner products with Σ.
 """
 
 import numpy as np
@@ -15,6 +16,7 @@ from pyggm.runtime.intrinsics import (
     LANE_BYTES,
     aligned_zeros,
     at,
+    bring_into_cache,
     lane_sum,
     load,
     multiply_add,
@@ -73,6 +75,7 @@ def _multiply(
     count, height, width = strips.shape
     tile_offset, where, weights = part * width * width, at(columns, 0), at(values, 0)
     for strip in range(part, count, parts):
+        bring_into_cache(strips[strip])
         for band in range(count):
             for r in range(width):
                 total, i = zero_lanes(strips), band * width + r
@@ -92,6 +95,7 @@ def _inner_products(
     count, height, width = strips.shape
     where, totals, zero = at(rows, 0), at(sums, part * sums.shape[1]), zero_lanes(strips)
     for strip in range(part, count, parts):
+        bring_into_cache(strips[strip])
         for j in range(len(start) - 1):
             right = load(at(product, (strip * height + j) * width))
             for entry in range(start[j], start[j + 1]):

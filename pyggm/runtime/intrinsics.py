@@ -80,6 +80,22 @@ def store(typing: Any, pointer: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def bring_into_cache(typing: Any, block: Any) -> Any:
+    """Read a byte of each line of a contiguous array. Mere prefetches, so many at once, would be dropped."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(block)(context, builder, arguments[0])
+        start, size = (
+            builder.bitcast(array.data, cgutils.voidptr_t),
+            builder.mul(array.nitems, array.itemsize),
+        )
+        with cgutils.for_range_slice(builder, size.type(0), size, size.type(_CACHE_LINE)) as (offset, _):
+            builder.load_atomic(builder.gep(start, [offset]), "monotonic", 1)  # which LLVM may not remove
+
+    return types.none(block), generate
+
+
+@intrinsic
 def multiply_add(typing: Any, factor: Any, lanes: Any, addend: Any) -> Any:
     """factor × lanes + addend, where `factor` is a number or more lanes."""
 
