@@ -59,10 +59,16 @@ def peer_results(data: pd.DataFrame) -> np.ndarray:
     return np.fromfile(path.with_suffix(".peers")).reshape(len(PEERS), 2, VARIABLES, VARIABLES)
 
 
+def evened(data: pd.DataFrame) -> pd.DataFrame:
+    """Every sample at the same spread, as the page shows."""
+    scores = (data - data.median()) / data.std()
+    return scores.div(np.sqrt((scores**2).mean(axis=1)), axis=0)
+
+
 def our_graphs(study: Study) -> Iterator[tuple[str, pd.DataFrame]]:
     data, gaussian = study.training, study.tails == "gaussian"
 
-    def selected(method: str = "stepwise", **arguments: Any) -> pd.DataFrame:
+    def selected(method: str = "stepwise", data: pd.DataFrame = data, **arguments: Any) -> pd.DataFrame:
         engine = "lars" if method == "lasso" else "native"
         return pyggm.select_graph(data, method=method, engine=engine, **arguments).edges()
 
@@ -77,6 +83,8 @@ def our_graphs(study: Study) -> Iterator[tuple[str, pd.DataFrame]]:
             yield f"{method}, gamma {gamma}", selected(method, gamma=gamma)
     yield "stepwise, rank", selected(transform="rank")
     yield "lasso, rank", selected("lasso", transform="rank")
+    yield "stepwise, evened", selected(data=evened(data))
+    yield "lasso, evened", selected("lasso", evened(data))
     tested = pyggm.edge_significance(pyggm.fit(data, engine="native", tol=1e-2), data)
     yield "stepwise, q ≤ 0.2", tested[tested["q_value"] <= 0.2]
     frequent = pyggm.stability(data, subsamples=20, gamma=0.5)
@@ -134,13 +142,18 @@ def false_edges() -> str:
         data, truth = pyggm.simulate(2000, n, "random", 0)
         data = planted.spoiled(data, tails, np.random.default_rng(n))
         rows.append([n, {"gaussian": "Gaussian", "t3": "t₃", "scaled": "5% outlying"}[tails]])
-        for transform in ("none", "rank"):
-            model = pyggm.fit(data, transform=transform, engine="native", tol=1e-2)
+        for arguments in (
+            {},
+            {"transform": "rank"},
+            {"graph": pyggm.select_graph(evened(data), engine="native")},
+        ):
+            model = pyggm.fit(data, **arguments, engine="native", tol=1e-2)
             edges = pyggm.edge_significance(model, data)
             for some in (edges, edges[edges["q_value"] <= 0.05]):
                 true = np.count_nonzero(planted.are_true(some, truth.graph))
                 rows[-1].append(f"{true:,} + {len(some) - true:,}")
-    return pages.table(["n", "data", "default", "default, q ≤ 0.05", "rank", "rank, q ≤ 0.05"], rows)
+    headings = [name + cut for name in ("default", "rank", "evened") for cut in ("", ", q ≤ 0.05")]
+    return pages.table(["n", "data", *headings], rows)
 
 
 def main() -> None:
