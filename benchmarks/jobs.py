@@ -53,13 +53,16 @@ def fit(data: Any, graph: Any = None, repeats: int = 1, **options: Any) -> Run:
     return Run(seconds, int(peak[1]) * 1024 / 1e9, *figures, forecast[1] if forecast else "none")
 
 
-def reference_graph(name: str) -> tuple[np.ndarray, pyggm.Graph]:
+def reference_graph(name: str, shuffle: int | None = None) -> tuple[np.ndarray, pyggm.Graph]:
+    """`shuffle` seeds another order of the genes, which takes the solver along another path."""
     data, most = datasets.load(name), datasets.REFERENCE[name].max_neighbors
+    if shuffle is not None:
+        data = np.random.default_rng(shuffle).permutation(data, axis=1)
     return data, pyggm.select_graph(data, engine="native", max_neighbors=most, patience=None)
 
 
-def reference_fit(name: str, solver: str, repeats: int = 1) -> Run:
-    run, expected = fit(*reference_graph(name), repeats, solver=solver), datasets.REFERENCE[name]
+def reference_fit(name: str, solver: str, repeats: int = 1, shuffle: int | None = None) -> Run:
+    run, expected = fit(*reference_graph(name, shuffle), repeats, solver=solver), datasets.REFERENCE[name]
     if run.edges != expected.edges or abs(run.objective - expected.objective) > 1e-3:
         raise AssertionError(f"{name} by {solver} gave {run}, not {expected}")
     return run
@@ -71,6 +74,11 @@ def default_bladder(engine: str) -> Run:
 
 def simulated(p: int, n: int, kind: str, repeats: int = 1) -> Run:
     return fit(pyggm.simulate(p, n, kind, seed=1)[0], None, repeats, engine="native")
+
+
+def fit_alone(p: int, n: int, kind: str) -> Run:
+    data = pyggm.simulate(p, n, kind, seed=1)[0]
+    return fit(data, pyggm.select_graph(data, engine="native"))
 
 
 def given_grid(side: int) -> Run:

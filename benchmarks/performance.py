@@ -86,7 +86,12 @@ def fitting() -> None:
             figures = f"{run.objective:.5f}", f"{run.residual:.0e}", run.gradients
             rows.append((name, solver, *figures, seconds(run.seconds), in_g(run.seconds)))
     data, graph = jobs.reference_graph("golub")
-    note = f"glasso, given golub's graph and no penalty: {peer(peers.glasso(data, graph=graph.adjacency))}."
+    shuffled = sorted(isolated(jobs.reference_fit, "bladder", "newton", 1, seed).seconds for seed in range(7))
+    note = (
+        f"With bladder's genes in seven random orders, Newton takes from {in_g(shuffled[0])} to "
+        f"{in_g(shuffled[-1])}, with a median of {in_g(shuffled[3])}.\n"
+        f"glasso, given golub's graph and no penalty: {peer(peers.glasso(data, graph=graph.adjacency))}."
+    )
     publish("fitting", ("data", "solver", "objective", "residual", "gradients", "time", "in G"), rows, note)
 
 
@@ -97,6 +102,7 @@ def whole_jobs() -> None:
         "random graph, p = 50, n = 200": (jobs.simulated, 50, 200, "random", 5),
         "scale-free, p = 100,000, n = 100": (jobs.simulated, 100_000, 100, "scale-free"),
         "cohort: factor kind, p = 20,000, n = 500": (jobs.simulated, 20_000, 500, "factor"),
+        "the cohort's fit alone": (jobs.fit_alone, 20_000, 500, "factor"),
         "single-cell shaped: 70% zeros, p = 3,000, n = 20,000": (jobs.single_cell_shaped,),
         "dense: slowly falling spectrum, p = 4,000, n = 300": (jobs.power_law_spectrum,),
         "dense: 4,000 genes of ALL, `gamma=0, max_neighbors=10`": (jobs.dense_leukaemia,),

@@ -6,10 +6,11 @@ from pyggm.runtime.arrays import Floats
 from pyggm.solvers.likelihood import Likelihood, Point
 from pyggm.solvers.preconditioner import Preconditioner
 
-_LOOSEST = 0.2  # relative residual of the Newton system, far from the optimum
+_LOOSEST = 0.12  # relative residual of the Newton system, far from the optimum
 _TIGHTEST = 1e-3
 _MOST_PRODUCTS_FAR, _MOST_PRODUCTS_NEAR = 60, 1000
 _FEW_PRODUCTS = 4
+_FAR = 100  # a decrement above which the preconditioner will be replaced before the long, last solves
 _SETTLED = 0.5  # a decrement below which a step hardly changes the Hessian
 
 
@@ -30,7 +31,8 @@ class TruncatedNewton:
     def direction(self, point: Point, gradient: Floats) -> Floats:
         """About H⁻¹ times the gradient, more exactly the nearer the optimum is."""
         if self._decrement > _SETTLED:
-            self._precondition.refresh(point, rough=self._products <= _FEW_PRODUCTS)
+            rough = self._products <= _FEW_PRODUCTS and self._decrement > _FAR
+            self._precondition.refresh(point, rough)
         hessian, inner = point.hessian(), self._inner
         solution, residual, search = np.zeros_like(gradient), gradient.copy(), self._precondition(gradient)
         size = opening = inner(residual, search)
@@ -59,5 +61,5 @@ class TruncatedNewton:
         """Newton keeps nothing from a step."""
 
     def ready_for_next_level(self, decrease: float, decrement: float) -> bool:
-        """Whether the step gained nearly all that the quadratic model promised."""
-        return decrease > 0.8 * decrement / 2
+        """Whether the step gained most of what the quadratic model promised."""
+        return decrease > 0.6 * decrement / 2

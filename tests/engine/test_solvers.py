@@ -83,13 +83,23 @@ def test_the_preconditioner_inverts_the_hessian_of_a_chain_or_a_complete_graph(g
 
 
 @given(st.integers(1, 120), st.integers(0, 100))
-def test_lanczos_finds_a_negative_lowest_eigenvalue(p, seed):
+def test_a_negative_lowest_eigenvalue_is_found(p, seed):
     graph = random_graph(p, 4, seed)
     point, entries = point_on(graph, seed)
     matrix = sp.csr_array(values_on(graph, seed) - 5 * sp.eye_array(p))
     guess = np.random.default_rng(seed).normal(size=p)
     found = LowestEigenvalue(point.likelihood.pattern)(entries(matrix), guess, 1e-8)
     assert found == pytest.approx(np.linalg.eigvalsh(matrix.toarray())[0], abs=1e-6)
+
+
+def test_a_widely_spread_diagonal_does_not_mask_a_negative_eigenvalue():
+    """The guess is nearly another eigenvector, as the last step's dominant mode is."""
+    pairs = [[[1, 1], [1, 1.0002]], [[1, 1.02], [1.02, 1]]]
+    matrix = sp.csr_array(sp.block_diag([*pairs, sp.diags_array(np.geomspace(1, 1e4, 500))]))
+    point, entries = point_on(sp.csr_array(matrix - sp.diags_array(matrix.diagonal())), 0)
+    guess = np.append([1, -1, 0.003, -0.003], np.full(500, 1e-5))[point.likelihood.analysis.order]
+    found = LowestEigenvalue(point.likelihood.pattern)(entries(matrix), guess, 2e-5)
+    assert found == pytest.approx(-0.02, abs=1e-4)
 
 
 @both_solvers
