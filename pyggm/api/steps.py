@@ -126,7 +126,7 @@ def fit_graph(dataset: Correlations, graph: Graph, solver: SolverSettings) -> Gr
     trace = estimate.objective + estimate.log_determinant - solver.ridge * standard.diagonal().sum()  # tr(KS)
     log_likelihood = float(dataset.n_samples * (gaussian.log_density_at_mean - trace / 2))
     n = dataset.n_samples
-    parameters = graph.n_edges + len(dataset.kept) * (1 + n - dataset.freedom)
+    parameters = graph.n_edges + len(dataset.kept) * (1 + n - dataset.freedom - dataset.lost)
     model = GraphicalModel(
         graph, n, parameters, log_likelihood, convergence, dataset.recipe, gaussian, solver
     )

@@ -9,6 +9,7 @@ from pyggm.data.labels import by_name, listing
 from pyggm.data.table import Table, in_blocks
 from pyggm.errors import InputError
 from pyggm.runtime.arrays import Bools, Floats, Ints
+from pyggm.tolerances import HARMLESS_INFLATION
 
 RARE = "too rarely seen"
 GENE_SIZED = 200
@@ -17,7 +18,6 @@ _SURVEYED = 1 << 16
 _UNEVEN_NOISE = 0.2
 _MANY_CELLS = 500
 _LEAST_GROUP = 50
-_HARMLESS_INFLATION = 0.03  # Among a million pairs, that adds half as many chance edges again.
 
 
 @dataclass(frozen=True)
@@ -141,4 +141,4 @@ def design_effect(table: Table, genes: Ints, rows: Floats, sizes: Floats) -> flo
     totals = np.concatenate(table.sweep(lambda block, _: np.nansum(block - floors(block), axis=1), genes))
     groups = np.array_split(np.argsort(totals, kind="stable"), min(4, len(genes) // _LEAST_GROUP))
     inflation = max(np.sum(profiles[group].mean(axis=0) ** 2) for group in groups)
-    return max(1.0, float(inflation) - _HARMLESS_INFLATION)
+    return max(1.0, float(inflation) - HARMLESS_INFLATION)

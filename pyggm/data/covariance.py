@@ -19,6 +19,7 @@ from pyggm.data.settings import DataSettings, whole_number
 from pyggm.data.standardize import Standardized
 from pyggm.data.table import Table
 from pyggm.data.transforms import Transform
+from pyggm.data.worth import announce_loss, spanned
 from pyggm.errors import InputError
 from pyggm.runtime.arrays import Bools
 
@@ -44,7 +45,12 @@ def prepare_covariance(matrix: Any, n: int, names: Any = None, annotation: Any =
         DataSettings(), table.names, np.arange(p), Transform(), Design((), np.zeros((n, 0))), moments
     )
     notes = annotate(table, annotation)
-    return Correlations(table.names, notes, result.reasons, result.kept, result.rows, n, n - 1, recipe)
+    freedom = spanned(result.rows, n - 1)[0] if result.rows.shape[1] < n else n - 1
+    lost = n - 1 - freedom
+    announce_loss(freedom, lost)
+    return Correlations(
+        table.names, notes, result.reasons, result.kept, result.rows, n, freedom, lost, recipe
+    )
 
 
 def _constant_or_refuse(table: Table, flat: Bools) -> Bools:

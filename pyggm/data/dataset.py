@@ -19,6 +19,7 @@ from pyggm.data.standardize import standardize
 from pyggm.data.table import Table
 from pyggm.data.transforms import Transform, choose_transform
 from pyggm.data.values import Values
+from pyggm.data.worth import announce_loss, announce_outliers, spanned
 from pyggm.errors import InputError
 from pyggm.runtime.arrays import Bools, Floats, Ints
 
@@ -34,6 +35,7 @@ class Correlations:
     rows: Floats  # a unit row for each of those; rows @ rows.T is their correlation matrix
     n_samples: int
     freedom: int  # the residual degrees of freedom
+    lost: int  # how many more there would be if the samples were independent
     recipe: Recipe
 
     @property
@@ -55,7 +57,7 @@ class Dataset(Correlations):
 
     values: Values
     design: Design
-    basis: Floats  # orthonormal, samples × (n − freedom): the intercept, the design's span, the factors
+    basis: Floats  # orthonormal, samples × (n − freedom): the intercept, design, factors and what was lost
 
     @property
     def nu(self) -> int:
@@ -90,7 +92,10 @@ def prepare(
     table = as_table(data, settings.variables, settings.layer, names)
     _refuse_covariance(table)
     given, notes = as_design(design, table), annotate(table, annotation)
-    return _prepare(table, given, settings, choose_transform(table, settings.transform), notes)
+    dataset = _prepare(table, given, settings, choose_transform(table, settings.transform), notes)
+    announce_loss(dataset.freedom, dataset.lost)
+    announce_outliers(dataset.rows, dataset.values.table.samples)
+    return dataset
 
 
 def prepare_again(data: Any, design: Any, recipe: Recipe, annotation: pd.DataFrame | None) -> Dataset:
@@ -113,11 +118,8 @@ def prepare_again(data: Any, design: Any, recipe: Recipe, annotation: pd.DataFra
 def _prepare(
     table: Table, given: Design, settings: DataSettings, transform: Transform, notes: pd.DataFrame | None
 ) -> Dataset:
-    gaps = Gaps(table, np.arange(len(table.names)))
-    if settings.missing == "error":
-        gaps.refuse(CHOOSE)
-    table, covariates = _complete(table, given, gaps, settings.missing)
-    has_gaps = settings.missing != "drop-samples" and bool(gaps.in_variable.any())
+    table, covariates, gaps = _with_usable_samples(table, given, settings.missing)
+    has_gaps = bool(gaps.in_variable.any())
     values = _values(table, transform, has_gaps)
     rare = np.zeros(len(table.names), bool)
     if transform.counts and values.sizes is not None:
@@ -149,17 +151,24 @@ def _refuse_covariance(table: Table) -> None:
             )
 
 
-def _complete(table: Table, design: Design, gaps: Gaps, missing: str) -> tuple[Table, Design]:
-    usable = usable_samples(table, design, gaps, missing)
+def _with_usable_samples(table: Table, design: Design, missing: str) -> tuple[Table, Design, Gaps]:
+    """A sample with no values at all is no sample, whatever is done about other gaps."""
+    everything = np.arange(len(table.names))
+    gaps = Gaps(table, everything)
+    if missing == "error":
+        gaps.refuse(CHOOSE)
+    usable = usable_samples(table, design, gaps, missing, gaps.in_sample < len(everything))
     if usable.all():
-        return table, design
+        return table, design, gaps
     if usable.sum() < 3:
+        complete = missing == "drop-samples"
         raise InputError(
-            f"Only {usable.sum()} of {len(usable):,} samples have no missing value, and 3 are needed. "
-            'Try missing="drop-variables" or "mean".'
+            f"Only {usable.sum()} of {len(usable):,} samples have {'no missing' if complete else 'any'} "
+            "value, and 3 are needed." + ' Try missing="drop-variables" or "mean".' * complete
         )
     samples = np.flatnonzero(usable)
-    return table.of_samples(samples), design.of_samples(samples)
+    table = table.of_samples(samples)
+    return table, design.of_samples(samples), Gaps(table, everything)
 
 
 def _values(table: Table, transform: Transform, has_gaps: bool) -> Values:
@@ -186,6 +195,7 @@ def _dataset(
     result, moments, basis = standardize(values, design, settings.remove_factors, reasons)
     recipe = Recipe(settings, values.table.names, values.chosen, values.transform, given, moments)
     n, rank = basis.shape
+    freedom, unspanned = spanned(result.rows, n - rank)
     return Dataset(
         values.names,
         annotation,
@@ -193,9 +203,10 @@ def _dataset(
         result.kept,
         result.rows,
         n,
-        n - rank,
+        freedom,
+        n - rank - freedom,
         recipe,
         values,
         design,
-        basis,
+        basis if unspanned is None else unspanned,
     )

@@ -48,13 +48,15 @@ class Gaps:
             )
 
 
-def usable_samples(table: Table, design: Design, gaps: Gaps, missing: str) -> Bools:
+def usable_samples(
+    table: Table, design: Design, gaps: Gaps, missing: str, wanted: Bools | bool = True
+) -> Bools:
     has_covariates = np.isfinite(design.matrix).all(axis=1)
     if missing == "drop-samples":
         return has_covariates & (gaps.in_sample == 0)
-    if not has_covariates.all():
+    if (lacking := wanted & ~has_covariates).any():
         raise InputError(
             f"The design has missing or infinite values for the samples "
-            f'{listing(table.samples[~has_covariates])}. Fill them in, or fit with missing="drop-samples".'
+            f'{listing(table.samples[lacking])}. Fill them in, or fit with missing="drop-samples".'
         )
-    return has_covariates
+    return has_covariates & wanted

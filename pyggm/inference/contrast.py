@@ -28,6 +28,7 @@ _CLEAR = 0.01  # A shift with a q-value this low, or near the lowest possible, i
 _LEVEL = 0.05
 _WORKSPACE = 1 << 20
 _TIE = 1e-9
+_NOTHING_LEFT = 1e-3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -146,8 +147,12 @@ def _hypothesis(
             "subjects, average each block's samples and leave blocks out."
         )
     null = full.with_design(null_design(full.design, padded))
-    if abs(vector @ permuting.directions(vector, null.basis)) == 0:
-        raise InputError("The factors that are removed leave nothing of the contrast. Remove fewer.")
+    if vector @ permuting.directions(vector, null.basis) <= _NOTHING_LEFT * np.linalg.norm(vector):
+        raise InputError(
+            "The contrast has already been regressed out of these data. Pass the values as they were before."
+            if null.lost
+            else "The factors that are removed leave nothing of the contrast. Remove fewer."
+        )
     indicators = full.design.matrix[:, len(weights) : both.matrix.shape[1]]
     strata = permuting.strata(indicators, null.design.matrix, vector)
     return null, pd.Series(weights, given.columns, name="weight"), vector, strata
