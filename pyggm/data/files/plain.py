@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from pyggm.data.files import headings, roles
+from pyggm.data.files import headings, margins, roles
 from pyggm.data.files.header import Header
 from pyggm.data.files.reporting import report
 from pyggm.data.files.result import headed, labelled
@@ -15,12 +15,6 @@ from pyggm.data.files.values import all_whole, is_numeral
 from pyggm.data.labels import listing
 from pyggm.errors import InputError
 from pyggm.runtime.arrays import Floats
-
-# A spreadsheet's totals, and the reads that HTSeq and STAR could not assign.
-_SUMMARY_ROWS = {"total", "totals", "grand total", "sum", "average", "mean"} | {
-    *("__no_feature", "__ambiguous", "__too_low_aqual", "__not_aligned", "__alignment_not_unique"),
-    *("n_unmapped", "n_multimapping", "n_nofeature", "n_ambiguous"),
-}
 
 
 @dataclass
@@ -33,6 +27,7 @@ class Layout:
     annotation_columns: list[int] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     names_could_be_data: bool = False
+    sample_rows: dict[str, list[str]] = field(default_factory=dict)
 
     def row_names(self) -> list[str]:
         if self.name_column is None:
@@ -61,7 +56,8 @@ class Layout:
         for note in self.notes:
             report(note)
         if variables == "rows":
-            return labelled(values.T, self.column_names(), self.row_names(), annotation)
+            samples = {row: [cells[j] for j in self.data_columns] for row, cells in self.sample_rows.items()}
+            return labelled(values.T, self.column_names(), self.row_names(), annotation, samples)
         return labelled(values, self.row_names(), self.column_names(), None, annotation)
 
 
@@ -92,22 +88,20 @@ def lay_out(table: Table, variables: str, expected: int = 0) -> Layout:
     name = min(
         candidates, key=lambda j: (j != columns[0], not headings.is_identifier(table.header[j])), default=None
     )
-    notes = _drop_summary_rows(table, name) if name is not None else []
     data = sorted(set(columns) - set(labels))
-    if variables == "rows" and (stray := roles.stray_whole_columns(table, data)):
-        labels, data = sorted(labels + stray), [j for j in data if j not in stray]
-    layout = Layout(table, name, data, [j for j in labels if j != name], notes, unsure)
+    notes, sample_rows = [], {}
+    if name is not None and data:
+        if variables == "rows" and (sample_rows := margins.take_sample_rows(table, name, data)):
+            notes.append(f"Read the rows {listing(list(sample_rows))} as annotation, not as variables.")
+        if dropped := margins.drop_summary_rows(table, name, data, variables):
+            notes.append(f"Left out the summary rows {listing(dropped)}.")
+    aside = roles.stray_whole_columns(table, data) if variables == "rows" else []
+    aside += margins.summary_columns(table, [j for j in data if j not in aside], variables)
+    labels, data = sorted(labels + aside), [j for j in data if j not in aside]
+    layout = Layout(table, name, data, [j for j in labels if j != name], notes, unsure, sample_rows)
     _require_headings(layout)
     layout.notes += _doubts(layout, variables, expected)
     return layout
-
-
-def _drop_summary_rows(table: Table, name_column: int) -> list[str]:
-    names = table.texts(name_column)
-    summary = np.array([name.casefold().rstrip(":") in _SUMMARY_ROWS for name in names])
-    table.keep_rows(~summary)
-    dropped = [names[i] for i in np.flatnonzero(summary)]
-    return [f"Left out the summary rows {listing(dropped)}."] if dropped else []
 
 
 def _require_header(table: Table) -> None:
