@@ -105,10 +105,10 @@ def test_measurements_are_not_taken_for_summaries(kind, samples, variables, seed
 
 
 def test_a_row_of_batch_numbers_annotates_the_samples(saved, genes):
-    batch = pd.DataFrame([[1, 2, 3] * 8], ["Batch"], genes.columns)
+    batch = pd.DataFrame([[1, 2, np.nan] * 8], ["Batch"], genes.columns)
     for table in (pd.concat([batch, genes]), pd.concat([genes, batch])):
         data = assert_reads_as(saved, table, "rows", genes)
-        assert list(data.attrs["sample_annotation"]["Batch"].values()) == ["1", "2", "3"] * 8
+        assert list(data.attrs["sample_annotation"]["Batch"].values()) == ["1", "2", None] * 8
 
 
 def test_counts_of_the_fly_gene_run_are_kept(saved, genes):

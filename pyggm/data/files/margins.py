@@ -25,9 +25,9 @@ def take_sample_rows(table: Table, name_column: int, data: list[int]) -> dict[st
         values = table.values[row, data]
         return (
             headings.describes_samples(names[row])
-            and not np.isnan(values).any()
             and all_whole(values)
-            and 2 * len(np.unique(values)) <= len(values)
+            and 2 <= len(np.unique(values[~np.isnan(values)])) <= len(values) / 2
+            and not any(table.not_numbers[j][row] for j in data if j in table.text)
         )
 
     found = sorted({row for end in (rows, reversed(rows)) for row in takewhile(is_about_samples, end)})
