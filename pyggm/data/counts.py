@@ -48,10 +48,13 @@ class Appearance:
         return self.variables >= GENE_SIZED
 
     @property
+    def long_tailed(self) -> bool:
+        return self.largest > max(10, 10 * self.mean)
+
+    @property
     def like_raw_counts(self) -> bool:
         """Scores and genotypes are whole too, but small, and without the long tail of counts."""
-        long_tailed = self.largest > max(10, 10 * self.mean)
-        return self.whole and self.gene_sized and (long_tailed or self.largest > 100)
+        return self.whole and self.gene_sized and (self.long_tailed or self.largest > 100)
 
     @property
     def like_logarithms(self) -> bool:

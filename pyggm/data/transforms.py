@@ -105,4 +105,9 @@ def choose_transform(table: Table, asked: str | None) -> Transform:
     transform = Transform(counts, ranked=asked == "rank", whole=look.whole)
     if counts:
         progress.announce(f"The data are counts, and are transformed by {transform.name}.")
+    elif asked is None and look.gene_sized and look.like_scaled_counts and look.long_tailed:
+        progress.announce(
+            "The data look like intensities or TPM that were never logged, whose skew adds false edges. "
+            "Take logarithms first, or use the rank transform."
+        )
     return transform

@@ -63,5 +63,5 @@ def announce_outliers(rows: Floats, samples: pd.Index) -> None:
         widest = np.argsort(-variances)[: np.count_nonzero(variances > _MOST_GAUSSIAN)]
         progress.announce(
             f"Some samples vary far more than the rest, which adds false edges: {listing(samples[widest])}. "
-            'Drop any that failed, or use transform="rank", and rely on q-values.'
+            "Drop any that failed, or use the rank transform, and rely on q-values."
         )

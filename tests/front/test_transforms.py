@@ -191,6 +191,15 @@ def test_declared_counts_are_transformed_once(fit, counts, capsys, declared, tra
     np.testing.assert_allclose(transformed(logged), logged)
 
 
+def test_unlogged_intensities_get_a_notice(fit, capsys):
+    logged = pyggm.simulate(300, 40, "chain", seed=0)[0] + np.linspace(2, 12, 300)
+    for values, transform in [(logged, None), (100 + logged, None), (2**logged, "rank"), (2**logged, "none")]:
+        fit(values, transform=transform)
+    assert "never logged" not in capsys.readouterr().err
+    fit(2**logged)
+    assert "never logged" in capsys.readouterr().err
+
+
 def test_count_transforms_object_to_what_is_not_counts(fit, counts, data):
     with pytest.raises(pyggm.InputError, match="negative"):
         fit(data, transform="log-cpm")
