@@ -12,6 +12,7 @@ from pyggm.data.counts import RARE, design_effect, library_sizes, rare_genes
 from pyggm.data.design import Design, as_design
 from pyggm.data.detection import detection
 from pyggm.data.missing import CHOOSE, Gaps, usable_samples
+from pyggm.data.mistakes import refuse_annotation, refuse_covariance
 from pyggm.data.recipe import Recipe
 from pyggm.data.room import check_room
 from pyggm.data.settings import DataSettings
@@ -90,7 +91,8 @@ def prepare(
     data: Any, settings: DataSettings, design: Any = None, names: Any = None, annotation: Any = None
 ) -> Dataset:
     table = as_table(data, settings.variables, settings.layer, names)
-    _refuse_covariance(table)
+    refuse_covariance(table)
+    refuse_annotation(table)
     given, notes = as_design(design, table), annotate(table, annotation)
     dataset = _prepare(table, given, settings, choose_transform(table, settings.transform), notes)
     announce_loss(dataset.freedom, dataset.lost)
@@ -138,17 +140,6 @@ def _prepare(
         values, reasons = values.most_variable(settings.top_variable, eligible), {}
         notes = None if notes is None else notes.iloc[values.chosen]
     return _dataset(values, covariates, given, settings, reasons, notes)
-
-
-def _refuse_covariance(table: Table) -> None:
-    p, n = table.values.shape
-    if p == n > 2 and isinstance(matrix := table.values, np.ndarray) and matrix.dtype.kind == "f":
-        head = matrix[:200, :200]
-        if not (np.diagonal(head) < 0).any() and np.allclose(head, head.T, atol=0, equal_nan=True):
-            raise InputError(
-                "The data are square and symmetric, like a correlation or covariance matrix. "
-                "Pass the samples themselves, or use pyggm.fit_covariance(S, n)."
-            )
 
 
 def _with_usable_samples(table: Table, design: Design, missing: str) -> tuple[Table, Design, Gaps]:

@@ -165,6 +165,14 @@ def test_a_table_that_was_read_knows_how_it_lies(fit, data):
     assert fit(data.T, variables="rows").n_samples == 300
 
 
+@pytest.mark.parametrize("heading", ["Length", "EntrezID", "id", "Unnamed: 0", "logFC"])
+def test_annotation_is_not_fitted_as_a_sample(fit, heading):
+    genes = pyggm.simulate(300, 20, "chain", seed=0)[0].T
+    with pytest.raises(pyggm.InputError, match=f"samples include '{heading}'"):
+        fit(genes.assign(**{heading: np.arange(300)}), variables="rows")
+    assert fit(genes.set_axis(["start", "end"] * 10, axis=1), variables="rows").n_samples == 20
+
+
 def with_cell(data, value):
     data = data.astype({"V04": object}) if isinstance(value, str) else data.copy()
     data.loc[7, "V04"] = value

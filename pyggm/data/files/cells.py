@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from scipy import sparse
 
-from pyggm.data.files import headings
+from pyggm.data import headings
 from pyggm.data.files.delimited import Delimited
 from pyggm.data.files.reporting import FilePath, reading, report, unreadable
 from pyggm.data.files.result import labelled

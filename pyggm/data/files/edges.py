@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from pyggm.data.files import headings
+from pyggm.data import headings
 from pyggm.data.files.header import Row, extent, is_comment, usual_width
 from pyggm.data.files.reporting import FilePath, reading, report
 from pyggm.data.files.sources import open_source

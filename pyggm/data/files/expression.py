@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from pyggm.data.files import headings
+from pyggm.data import headings
 from pyggm.data.files.header import Header, Row, extent
 from pyggm.data.files.plain import Layout
 from pyggm.data.files.result import headed, labelled

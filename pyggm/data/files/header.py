@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from pyggm.data.files import headings
+from pyggm.data import headings
 from pyggm.data.files.values import MISSING, as_number, is_numeral
 from pyggm.data.labels import listing
 from pyggm.errors import InputError

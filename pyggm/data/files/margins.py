@@ -4,7 +4,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from pyggm.data.files import headings
+from pyggm.data import headings
 from pyggm.data.files.result import headed
 from pyggm.data.files.summaries import summaries
 from pyggm.data.files.table import Table

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from pyggm.data.files import headings, margins, roles
+from pyggm.data import headings
+from pyggm.data.files import margins, roles
 from pyggm.data.files.header import Header
 from pyggm.data.files.reporting import report
 from pyggm.data.files.result import headed, labelled

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from pyggm.data.files import headings
+from pyggm.data import headings
 from pyggm.data.files.names import distinct, report_dates, told_apart
 from pyggm.data.files.values import MISSING
 from pyggm.errors import InputError

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pyggm.data.files import headings
+from pyggm.data import headings
 from pyggm.data.files.table import Table
 from pyggm.data.files.values import all_whole, is_failed_number, is_numeral, is_padded
 from pyggm.runtime.arrays import Floats

@@ -9,7 +9,7 @@ from pathlib import PureWindowsPath
 import numpy as np
 import pandas as pd
 
-from pyggm.data.files import headings
+from pyggm.data import headings
 from pyggm.data.files.names import as_written
 from pyggm.data.files.reporting import FilePath, reading, report
 from pyggm.data.files.result import entries, headed

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from pyggm.data.files import headings
+from pyggm.data import headings
 from pyggm.data.files.delimited import Delimited
 from pyggm.data.files.header import Header, find_header, is_comment
 from pyggm.data.files.reporting import report, unreadable
