@@ -11,7 +11,7 @@ from pyggm.api.steps import find_graph
 from pyggm.data.settings import whole_number
 from pyggm.errors import InputError
 from pyggm.graph import Graph
-from pyggm.inference.resampling import options_for_resampling, part_of
+from pyggm.inference.resampling import distinct_samples, options_for_resampling, part_of
 from pyggm.runtime import progress, threads
 from pyggm.runtime.arrays import Ints
 
@@ -40,9 +40,12 @@ def stability(
     options, generator = options_for_resampling(arguments), np.random.default_rng(seed)
     with options.running():
         dataset = options.prepare(data)
-        n, p = dataset.n_samples, len(dataset.names)
+        numbers = distinct_samples(dataset)
+        n, p = int(numbers.max()) + 1, len(dataset.names)
         size = int(np.clip(round(fraction * n), 1, n - 1))
-        draws = [np.sort(generator.choice(n, size, replace=False)) for _ in range(count)]
+        draws = [
+            np.flatnonzero(np.isin(numbers, generator.choice(n, size, replace=False))) for _ in range(count)
+        ]
 
         def selected(samples: Ints) -> sparse.csr_array:
             with progress.showing(False):

@@ -13,7 +13,7 @@ from pyggm.api.steps import find_graph, fit_graph
 from pyggm.data.dataset import Dataset
 from pyggm.data.settings import whole_number
 from pyggm.errors import ConvergenceError, InputError, NoEstimateError, PyggmWarning, TooLargeError
-from pyggm.inference.resampling import options_for_resampling, part_of
+from pyggm.inference.resampling import distinct_samples, options_for_resampling, part_of
 from pyggm.runtime import progress
 from pyggm.runtime.arrays import Floats, Ints
 from pyggm.selection import SelectionSettings
@@ -63,9 +63,10 @@ def cross_validate(
         progress.bar("Cross-validating", len(values) if values else None, "gammas") as bar,
     ):
         dataset = options.prepare(data)
-        if count > dataset.n_samples:
-            raise InputError(f"folds={count} is more than the {dataset.n_samples:,} samples.")
-        fold = np.random.default_rng(seed).permutation(dataset.n_samples) % count
+        numbers = distinct_samples(dataset)
+        if count > (n := int(numbers.max()) + 1):
+            raise InputError(f"folds={count} is more than the {n:,} samples.")
+        fold = np.random.default_rng(seed).permutation(n)[numbers] % count
 
         def score(gamma: float) -> float:
             try:

@@ -52,6 +52,13 @@ def test_repeating_the_samples_changes_nothing(fit, wide, assert_same, times):
     assert (found <= 0.05).sum() == pytest.approx((once <= 0.05).sum(), rel=0.05)
 
 
+def test_resampling_keeps_a_sample_with_its_copies(wide):
+    twice = pd.concat([wide, wide], ignore_index=True)
+    pd.testing.assert_frame_equal(*(pyggm.stability(data, subsamples=5) for data in (twice, wide)))
+    found, once = (pyggm.cross_validate(data, [0.5, 1]).table for data in (twice, wide))
+    np.testing.assert_allclose(found[["log_likelihood", "edges"]], once[["log_likelihood", "edges"]])
+
+
 def test_a_contrast_in_corrected_data_is_that_of_the_design(wide):
     group = pd.Series(np.arange(60) % 6 < np.repeat([1, 2, 3, 4, 5], 12), name="group").astype(float)
     expected = pyggm.contrast_test(wide, pd.concat([BATCH, group], axis=1), "group", engine="native")
