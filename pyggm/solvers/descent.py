@@ -7,7 +7,7 @@ from pyggm.chordal.analysis import analyze
 from pyggm.chordal.pattern import Pattern
 from pyggm.runtime import progress, threads
 from pyggm.runtime.arrays import Floats
-from pyggm.solvers.existence import NEGLIGIBLE_GAP, completion_gap, is_crowded, runaway_variables
+from pyggm.solvers.existence import is_crowded, runaway_variables
 from pyggm.solvers.forecast import announce_long_fit
 from pyggm.solvers.likelihood import Likelihood, Point
 from pyggm.solvers.line_search import LineSearch
@@ -16,6 +16,7 @@ from pyggm.solvers.repair import Repair
 from pyggm.solvers.results import Convergence, Estimate, NoCompletion
 from pyggm.solvers.settings import METHODS, SolverSettings
 from pyggm.solvers.spectrum import largest_eigenvalue
+from pyggm.solvers.stopping import Stopping
 
 _OVERDUE = 3  # times the usual number of steps
 
@@ -36,7 +37,7 @@ def maximize_likelihood(
         mean_degree = adjacency.nnz / len(rows)
         announce_long_fit(analysis, *method.typical_work(mean_degree, easy))
         patience = _OVERDUE * method.typical_work(mean_degree, easy=False)[0] if crowded else np.inf
-        point, residuals = _descend(likelihood, repair, settings, easy, patience)
+        point, residuals, converged = _descend(likelihood, repair, settings, easy, patience)
 
     order, pattern = analysis.order, analysis.pattern
     original = Pattern(len(order), order[pattern.rows], order[pattern.columns])
@@ -47,22 +48,23 @@ def maximize_likelihood(
         original.matrix(point.precision / variance),
         objective=point.value(likelihood.sample) + offset,
         log_determinant=point.factor.log_determinant - offset,
-        convergence=Convergence(_is_optimal(point, settings, gap=0.5), history[-1], *counts, history),
+        convergence=Convergence(converged, history[-1], *counts, history),
     )
 
 
 def _descend(
     likelihood: Likelihood, repair: Repair, settings: SolverSettings, easy: bool, patience: float
-) -> tuple[Point, list[float]]:
+) -> tuple[Point, list[float], bool]:
     preconditioner = choose_preconditioner(likelihood, easy)
-    method = METHODS[settings.solver](likelihood, preconditioner, _tolerance(settings))
-    search = LineSearch(preconditioner, repair)
+    tol = settings.tol / (1 + settings.ridge)
+    method = METHODS[settings.solver](likelihood, preconditioner, tol)
+    search, stopping = LineSearch(preconditioner, repair), Stopping(preconditioner, tol)
     point, levels = _start(likelihood, repair, method.levels, easy)
     residuals, decrement = [point.residual], np.inf
     with progress.bar("Fitting", None, "step") as bar:
         for steps in range(settings.max_iter or method.max_iter):
-            if _is_optimal(point, settings, NEGLIGIBLE_GAP):
-                break
+            if stopping.is_done(point):
+                return point, residuals, True
             if len(runaways := runaway_variables(point, overdue=steps > patience and decrement > 1e-2)):
                 raise NoCompletion(runaways)
             target = likelihood.target(levels[0])
@@ -79,16 +81,7 @@ def _descend(
             residuals.append(point.residual)
             bar.set_postfix_str(f"residual {point.residual:.0e}", refresh=False)
             bar.update()
-    return point, residuals
-
-
-def _tolerance(settings: SolverSettings) -> float:
-    return settings.tol / (1 + settings.ridge)
-
-
-def _is_optimal(point: Point, settings: SolverSettings, gap: float) -> bool:
-    exact = point.factor.core.dtype == np.float64
-    return exact and point.residual <= _tolerance(settings) and completion_gap(point) < gap
+    return point, residuals, stopping.will_do(point)
 
 
 def _as_if_tree(likelihood: Likelihood, level: float) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.sparse as sp
 
-from pyggm.runtime.arrays import Ints
+from pyggm.runtime.arrays import Floats, Ints
 from pyggm.solvers.likelihood import Point
 from pyggm.solvers.results import NoCompletion
 from pyggm.tolerances import EXACT
@@ -18,8 +18,22 @@ def completion_gap(point: Point) -> float:
 
     To first order it also bounds twice the distance to the optimal objective.
     """
+    return _squared_size(point, point.likelihood.sample - point.covariance)
+
+
+def corrected_gap(point: Point, step: Floats) -> float:
+    """The same for E = ΣVΣ + R, which is not zero off the graph. V is about the Newton step, so R is small.
+
+    Among variables that are nearly copies, rounding alone keeps the other gap above 1.
+    """
+    likelihood, moved = point.likelihood, point.hessian()(step)
+    left = likelihood.sample - point.covariance - moved
+    sizes = np.abs([likelihood.inner(step, moved), _squared_size(point, left)])
+    return float(np.sqrt(sizes).sum() ** 2)
+
+
+def _squared_size(point: Point, error: Floats) -> float:
     likelihood = point.likelihood
-    error = likelihood.sample - point.covariance
     # tr(KEKE) ≤ ‖K‖²‖E‖_F² usually settles it, and spares a product that is quadratic in a hub's degree.
     norm = abs(likelihood.pattern.matrix(point.precision)).sum(axis=1).max()
     bound = float(norm**2 * likelihood.inner(error, error))

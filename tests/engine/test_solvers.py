@@ -14,7 +14,7 @@ from benchmarks import datasets
 from pyggm.chordal.analysis import analyze
 from pyggm.runtime import progress
 from pyggm.solvers import NoCompletion, SolverSettings, forecast, maximize_likelihood
-from pyggm.solvers.existence import completion_gap
+from pyggm.solvers.existence import completion_gap, corrected_gap
 from pyggm.solvers.likelihood import Likelihood
 from pyggm.solvers.preconditioner import choose_preconditioner
 from pyggm.solvers.spectrum import LowestEigenvalue
@@ -70,6 +70,20 @@ def test_the_certificate_is_the_trace_that_it_claims_to_be():
         likelihood.sample - point.covariance
     )
     assert completion_gap(point) == pytest.approx((product @ product).trace())
+
+
+@pytest.mark.parametrize("share", [0, 0.7, 1])
+def test_the_corrected_certificate_bounds_the_trace_of_a_completion(share):
+    point, _ = point_on(random_graph(40, 6))
+    likelihood, matrix = point.likelihood, lambda entries: point.likelihood.pattern.matrix(entries).toarray()
+    error, precision = likelihood.sample - point.covariance, matrix(point.precision)
+    sigma, on_graph = np.linalg.inv(precision), (likelihood.pattern.rows, likelihood.pattern.columns)
+    hessian = np.array([(sigma @ matrix(unit) @ sigma)[on_graph] for unit in np.eye(len(error))]).T
+    step = share * np.linalg.solve(hessian, error)
+    product = precision @ np.where(precision != 0, matrix(error), sigma @ matrix(step) @ sigma)
+    trace, bound = np.trace(product @ product), corrected_gap(point, step)
+    assert bound >= trace * (1 - 1e-5)
+    assert share == 0.7 or bound == pytest.approx(trace, rel=1e-5)
 
 
 @pytest.mark.parametrize("graph", [band(40, 1), cliques(40)], ids=["chain", "complete"])

@@ -111,6 +111,29 @@ def test_three_samples(fit, data, p):
     np.testing.assert_allclose(np.diag(model.covariance(kept)), data[kept][:3].var(ddof=0), rtol=1e-5)
 
 
+@pytest.mark.filterwarnings("ignore::pyggm.PyggmWarning")
+@pytest.mark.parametrize("solver", ["newton", "lbfgs"])
+def test_three_samples_of_many_genes_give_the_closed_form_of_a_forest(fit, solver):
+    values = np.random.default_rng(0).normal(size=(3, 2000))
+    model = fit(values, tol=1e-6, solver=solver)
+    first, second = model.edges()[["source", "target"]].to_numpy().T
+    r, scale = np.corrcoef(values.T)[first, second], values.std(axis=0)
+    assert model.convergence.iterations < 5
+    np.testing.assert_allclose(
+        model.precision[first, second] * scale[first] * scale[second], -r / (1 - r**2), rtol=1e-4
+    )
+
+
+def test_sets_of_near_copies_converge(fit):
+    values = pyggm.simulate(100, 60, "factor", seed=0)[0].to_numpy()
+    noise = 3e-4 * values.std(axis=0)[:20] * np.random.default_rng(0).normal(size=(5, 60, 20))
+    values = np.hstack([values, *(values[:, :20] + noise)])
+    model = fit(values, tol=1e-6)
+    error = (np.linalg.inv(model.precision.toarray()) - np.cov(values.T, ddof=0)) / values.std(axis=0)
+    assert np.abs(error / values.std(axis=0)[:, None])[model.precision.nonzero()].max() < 2e-6
+    assert model.convergence.iterations < 60
+
+
 def test_an_empty_graph_comes_with_a_hint(fit):
     data = np.random.default_rng(0).normal(size=(200, 5))
     with pytest.warns(pyggm.PyggmWarning, match="empty.*gamma"):
