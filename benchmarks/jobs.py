@@ -72,6 +72,10 @@ def default_bladder(engine: str) -> Run:
     return fit(datasets.load("bladder"), engine=engine)
 
 
+def few_samples(n: int) -> Run:
+    return fit(np.random.default_rng(1).choice(datasets.load("bladder"), n, replace=False), engine="native")
+
+
 def simulated(p: int, n: int, kind: str, repeats: int = 1) -> Run:
     return fit(pyggm.simulate(p, n, kind, seed=1)[0], None, repeats, engine="native")
 

@@ -99,6 +99,7 @@ def whole_jobs() -> None:
     listed = {
         "bladder, all defaults, lars": (jobs.default_bladder, "lars"),
         "bladder, all defaults, native": (jobs.default_bladder, "native"),
+        "six of bladder's samples": (jobs.few_samples, 6),
         "random graph, p = 50, n = 200": (jobs.simulated, 50, 200, "random", 5),
         "scale-free, p = 100,000, n = 100": (jobs.simulated, 100_000, 100, "scale-free"),
         "cohort: factor kind, p = 20,000, n = 500": (jobs.simulated, 20_000, 500, "factor"),

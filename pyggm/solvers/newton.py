@@ -5,11 +5,13 @@ import numpy as np
 from pyggm.runtime.arrays import Floats
 from pyggm.solvers.likelihood import Likelihood, Point
 from pyggm.solvers.preconditioner import Preconditioner
+from pyggm.solvers.rescalings import Rescalings
 
 _LOOSEST = 0.12  # relative residual of the Newton system, far from the optimum
 _TIGHTEST = 1e-3
 _MOST_PRODUCTS_FAR, _MOST_PRODUCTS_NEAR = 60, 1000
 _FEW_PRODUCTS = 4
+_MANY_PRODUCTS = 10  # in one solve, after which a factorisation for the rescalings pays in every other
 _FAR = 100  # a decrement above which the preconditioner will be replaced before the long, last solves
 _SETTLED = 0.5  # a decrement below which a step hardly changes the Hessian
 
@@ -21,7 +23,7 @@ class TruncatedNewton:
 
     def __init__(self, likelihood: Likelihood, precondition: Preconditioner, tol: float) -> None:
         self._inner, self._precondition, self._tol = likelihood.inner, precondition, tol
-        self._decrement, self._products = np.inf, 0
+        self._decrement, self._products, self._hard = np.inf, 0, False
 
     @staticmethod
     def typical_work(mean_degree: float, easy: bool) -> tuple[float, float]:
@@ -34,18 +36,26 @@ class TruncatedNewton:
             rough = self._products <= _FEW_PRODUCTS and self._decrement > _FAR
             self._precondition.refresh(point, rough)
         hessian, inner = point.hessian(), self._inner
-        solution, residual, search = np.zeros_like(gradient), gradient.copy(), self._precondition(gradient)
-        size = opening = inner(residual, search)
-        decrement, enough = 0.0, min(self._tol, point.residual / 30) * 0.7
+        self._hard |= self._products >= _MANY_PRODUCTS
+        rescalings = Rescalings.at(point) if self._hard else None
+
+        def precondition(residual: Floats) -> Floats:
+            step = self._precondition(residual)
+            return rescalings.correct(step, residual) if rescalings else step
+
+        solution, residual = rescalings.solve(gradient) if rescalings else (0 * gradient, gradient.copy())
+        search, decrement = precondition(residual), inner(gradient, solution)
+        size = inner(residual, search)
+        opening, enough = decrement + size, min(self._tol, point.residual / 30) * 0.7
         for products in range(1, _MOST_PRODUCTS_NEAR + 1):
             image = hessian(search)
             curvature = inner(search, image)
             if not curvature > 0:  # lost to rounding
-                return solution if products > 1 else search
+                return solution if decrement else search
             solution += size / curvature * search
             residual -= size / curvature * image
             decrement += size * size / curvature
-            preconditioned = self._precondition(residual)
+            preconditioned = precondition(residual)
             size, previous = inner(residual, preconditioned), size
             # The full step leaves a gradient about the size of the decrement: solve no further than that.
             forcing = np.clip(np.sqrt(decrement) / 2, _TIGHTEST, _LOOSEST)

@@ -17,6 +17,7 @@ from pyggm.solvers import NoCompletion, SolverSettings, forecast, maximize_likel
 from pyggm.solvers.existence import completion_gap, corrected_gap
 from pyggm.solvers.likelihood import Likelihood
 from pyggm.solvers.preconditioner import choose_preconditioner
+from pyggm.solvers.rescalings import Rescalings
 from pyggm.solvers.spectrum import LowestEigenvalue
 from tests.engine.graphs import band, cliques, grid, precision_on, random_graph, symmetric, values_on
 
@@ -84,6 +85,23 @@ def test_the_corrected_certificate_bounds_the_trace_of_a_completion(share):
     trace, bound = np.trace(product @ product), corrected_gap(point, step)
     assert bound >= trace * (1 - 1e-5)
     assert share == 0.7 or bound == pytest.approx(trace, rel=1e-5)
+
+
+def test_rescalings_leave_a_residual_that_no_rescaling_could_lower():
+    graph = random_graph(200, 5)
+    point, entries = point_on(graph)
+    gradient, guess, rescalings = (
+        entries(values_on(graph, 1)),
+        entries(values_on(graph, 2)),
+        Rescalings.at(point),
+    )
+    matrix = point.likelihood.pattern.matrix
+    precision = matrix(point.precision).toarray()
+    sigma, (step, residual) = np.linalg.inv(precision), rescalings.solve(gradient)
+    assert_allclose(residual, gradient - point.hessian()(step), atol=1e-4)
+    for change in (step, rescalings.correct(guess, gradient)):
+        left = matrix(gradient).toarray() - sigma @ matrix(change).toarray() @ sigma
+        assert_allclose(np.diag(left @ precision), 0, atol=1e-4)
 
 
 @pytest.mark.parametrize("graph", [band(40, 1), cliques(40)], ids=["chain", "complete"])

@@ -124,6 +124,15 @@ def test_three_samples_of_many_genes_give_the_closed_form_of_a_forest(fit, solve
     )
 
 
+def test_with_six_samples_the_rescalings_spare_most_hessian_products(fit, monkeypatch):
+    values = np.random.default_rng(0).normal(size=(6, 1500))
+    deflated = fit(values, tol=1e-6)
+    monkeypatch.setattr("pyggm.solvers.rescalings.Rescalings.at", lambda point: None)
+    plain = fit(values, tol=1e-6)
+    assert deflated.log_likelihood == pytest.approx(plain.log_likelihood, abs=1e-3)
+    assert 2 * deflated.convergence.hessian_products < plain.convergence.hessian_products
+
+
 def test_sets_of_near_copies_converge(fit):
     values = pyggm.simulate(100, 60, "factor", seed=0)[0].to_numpy()
     noise = 3e-4 * values.std(axis=0)[:20] * np.random.default_rng(0).normal(size=(5, 60, 20))
