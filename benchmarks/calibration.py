@@ -61,6 +61,8 @@ def edges_on_noise() -> str:
         ("Gaussian noise, n = 60, `gamma=0.75`", partial(noise, 60, 2000, "gaussian"), 100, {"gamma": 0.75}),
         ("noise with 5% of the samples scaled, n = 60", partial(noise, 60, 2000, "scaled"), 100, {}),
         ("log1p of Poisson(0.3) counts, n = 60", lambda g: np.log1p(g.poisson(0.3, (60, 2000))), 100, {}),
+        ("yes or no, n = 30", lambda g: g.random((30, 2000)) < 0.5, 100, {}),
+        ("ranks of noise, n = 12", partial(noise, 12, 2000, "gaussian"), 100, {"transform": "rank"}),
         ("2,000 bladder genes, each shuffled", partial(shuffled_bladder, 2000), 400, {}),
         ("all 22,283 bladder genes, each shuffled", partial(shuffled_bladder, 22283), 30, {}),
         ("2,000 bladder genes, centred, with random signs", flipped_bladder, 100, {}),

@@ -16,18 +16,25 @@ class Partials(NamedTuple):
     correlation: Floats
     given: Floats  # how many variables were regressed out
     spikiness: Floats  # κ, which is zero for Gaussian variables
+    flatness: Floats  # 0 for Gaussian variables, and 1 for two that are as often −1 as +1
 
     def p_values(self, freedom: int, inflation: float) -> Floats:
         """Student's two-sided test, after discounting what a few coinciding large values would explain.
 
         A sum with skewness κ, or excess kurtosis κ², has a tail like a Poisson count of mean 1/κ². Its
         deviance at z standard deviations is z² · 2((1 + κz) log(1 + κz) − κz)/(κz)², as in Bennett's bound.
+
+        Flat variables, such as yes or no or the ranks of a few samples, also agree closely too often. For two
+        of ±1, (1 + r)^−(1 + r) · (1 − r)^−(1 − r) stands in place of 1 − r². Mixing those by the flatness is
+        right to order r⁴.
         """
         left = (freedom - 1 - self.given) / inflation
         squared = np.minimum(self.correlation**2, 1)
         x = np.maximum(self.spikiness * np.sqrt(squared * (left + 1)), 1e-6)
         discount = np.minimum(2 * ((1 + x) * np.log1p(x) - x) / x**2, 1)
-        return betainc(left / 2, 0.5, 1 - squared * discount)
+        r = np.sqrt(squared * discount)
+        gaussian, flat = 1 - r**2, (1 + r) ** -(1 + r) * (1 - r) ** -(1 - r)
+        return betainc(left / 2, 0.5, np.minimum(gaussian + self.flatness * (flat - gaussian), 1))
 
 
 def shapes(rows: Floats) -> Floats:
@@ -38,11 +45,12 @@ def shapes(rows: Floats) -> Floats:
     return np.stack([third / variance**1.5, fourth / variance**2 - 3], axis=-1)
 
 
-def spikiness(first: Floats, second: Floats, correlation: Floats, n: int) -> Floats:
-    """κ for the correlation of two unrelated variables with these shapes, toward the observed side."""
+def tails(first: Floats, second: Floats, correlation: Floats, n: int) -> tuple[Floats, Floats]:
+    """The spikiness, toward the observed side, and the flatness of two variables with these shapes."""
     skewness = first[..., 0] * second[..., 0] * np.sign(correlation)
     kurtosis = np.maximum(first[..., 1], 0) * np.maximum(second[..., 1], 0)
-    return np.maximum(skewness, np.sqrt(kurtosis)) / np.sqrt(n)
+    flatness = np.clip(first[..., 1], -2, 0) * np.clip(second[..., 1], -2, 0) / 4
+    return np.maximum(skewness, np.sqrt(kurtosis)) / np.sqrt(n), flatness
 
 
 def given_the_rest(stack: Floats, gram: Floats) -> tuple[Partials, Floats]:
@@ -59,7 +67,7 @@ def given_the_rest(stack: Floats, gram: Floats) -> tuple[Partials, Floats]:
     residuals = np.concatenate([e, e + r[..., None] * f, f + r[..., None] * e], axis=1) @ stack
     first, second = np.split(shapes(residuals[:, 1:]), 2, axis=1)
     given = np.full(r.shape, r.shape[1] - 1.0)
-    return Partials(r, given, spikiness(first, second, r, stack.shape[2])), residuals[:, 0]
+    return Partials(r, given, *tails(first, second, r, stack.shape[2])), residuals[:, 0]
 
 
 def on_entry(gram: Floats) -> tuple[Floats, Floats]:

@@ -11,7 +11,7 @@ from pyggm.api.steps import dataset_of
 from pyggm.data.dataset import Dataset
 from pyggm.errors import InputError
 from pyggm.inference import outliers
-from pyggm.inference.correlations import Partials, given_the_rest, on_entry, shapes, spikiness
+from pyggm.inference.correlations import Partials, given_the_rest, on_entry, shapes, tails
 from pyggm.inference.multiplicity import q_values
 from pyggm.inference.stars import Stars, grams, stars_of
 from pyggm.model import GraphicalModel
@@ -102,7 +102,7 @@ def _tests_at_ends(rows: Floats, basis: Floats, adjacency: sparse.csr_array) -> 
         gram = grams(stack := rows[members])
         tests[0][:, stars.entries], residuals = given_the_rest(stack, gram)
         r, earlier = on_entry(gram)
-        tests[1][:, stars.entries] = r, earlier, spikiness(shape[members[:, :1]], shape[members[:, 1:]], r, n)
+        tests[1][:, stars.entries] = r, earlier, *tails(shape[members[:, :1]], shape[members[:, 1:]], r, n)
         return np.einsum("ij,ij->j", residuals, residuals)
 
     testable = np.flatnonzero((degrees > 0) & (degrees < n - rank))

@@ -57,7 +57,7 @@ def test_a_stars_tests_match_separate_regressions(seed, degree):
 def test_without_spikes_the_test_is_students():
     x, y = np.random.default_rng(0).standard_normal((2, 30))
     r, expected = stats.pearsonr(x, x + y)
-    found = correlations.Partials(np.array([r]), np.zeros(1), np.zeros(1)).p_values(29, 1.0)
+    found = correlations.Partials(np.array([r]), *np.zeros((3, 1))).p_values(29, 1.0)
     assert found[0] == pytest.approx(expected, rel=1e-3)
 
 
@@ -119,6 +119,22 @@ def test_noise_seldom_gives_a_discovery(how, gamma):
         found.append((edges["q_value"] <= 0.05).any())
     assert np.mean(selected) > 3
     assert np.mean(found) <= 0.1
+
+
+@pytest.mark.filterwarnings("ignore::pyggm.PyggmWarning")
+@pytest.mark.parametrize(("n", "transform"), [(10, "rank"), (20, None), (30, None)])
+def test_flat_noise_seldom_gives_a_discovery(n, transform):
+    draws = (np.random.default_rng(seed).standard_normal((n, 3000)) for seed in range(10))
+    tables = [significance(x if transform else x > 0, transform=transform, max_neighbors=1) for x in draws]
+    assert min(map(len, tables)) > 3
+    assert np.mean([(edges["q_value"] <= 0.05).any() for edges in tables]) <= 0.1
+
+
+@pytest.mark.parametrize("agreeing", [14, 17, 19, 20])
+def test_flat_p_values_are_near_fishers_exact_ones(agreeing):
+    partials = correlations.Partials(*np.array([[agreeing / 10 - 1], [0], [0], [1]]))
+    beyond, reaching = 2 * stats.hypergeom.sf([agreeing, agreeing - 1], 40, 20, 20)
+    assert beyond < partials.p_values(39, 1.0)[0] < reaching
 
 
 def test_shuffled_genes_seldom_give_a_discovery(microarray):
